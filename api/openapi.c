@@ -4,10 +4,12 @@
 #include "api/formats/json_writer.h"
 #include "api/job_settings.h"
 #include "api/job_signal.h"
+#include "vbrecon/implicit.h"
 #include "vbrecon/runtime.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const unsigned char fixed_part[] = {
 #include "openapi_bytes.h"
@@ -146,15 +148,39 @@ static json_t *schemas_of(void (*write)(buffer *out)) {
     return schemas;
 }
 
+/* The names of the operators that take `key`, which the caller owns. NULL when out of memory. */
+static json_t *operators_taking(const char *key) {
+    json_t *names = json_array();
+    for (size_t i = 0; vb_transform_name(i); i++)
+        if (vb_transform_takes(i, key) &&
+            json_array_append_new(names, json_string(vb_transform_name(i))) != 0) {
+            json_decref(names);
+            return NULL;
+        }
+    return names;
+}
+
+static bool name_operators(json_t *properties) {
+    const char *key;
+    json_t *schema;
+    json_object_foreach(properties, key, schema) {
+        const char *place = strcmp(key, "operator") == 0 ? "enum" : "x-operators";
+        if (json_object_set_new(schema, place, operators_taking(key)) != 0)
+            return false;
+    }
+    return true;
+}
+
 void openapi_write(buffer *out) {
     json_t *document = json_loadb((const char *)fixed_part, sizeof fixed_part, 0, NULL);
-    json_t *info = NULL, *settings = NULL, *keys = NULL;
-    bool ok =
-        json_unpack(document, "{s:o, s:{s:{s:o, s:{s:o}}}}", "info", &info, "components", "schemas",
-                    "Settings", &settings, "ExperimentSpec", "properties", &keys) == 0 &&
-        json_object_set_new(info, "version", json_string(vb_version())) == 0 &&
-        json_object_set_new(settings, "anyOf", schemas_of(write_models)) == 0 &&
-        json_object_update_new(keys, schemas_of(write_experiment_keys)) == 0;
+    json_t *info = NULL, *settings = NULL, *keys = NULL, *operator_keys = NULL;
+    bool ok = json_unpack(document, "{s:o, s:{s:{s:o, s:{s:o}, s:{s:o}}}}", "info", &info,
+                          "components", "schemas", "Settings", &settings, "ExperimentSpec",
+                          "properties", &keys, "Operator", "properties", &operator_keys) == 0 &&
+              name_operators(operator_keys) &&
+              json_object_set_new(info, "version", json_string(vb_version())) == 0 &&
+              json_object_set_new(settings, "anyOf", schemas_of(write_models)) == 0 &&
+              json_object_update_new(keys, schemas_of(write_experiment_keys)) == 0;
     write_tree(out, NULL, ok ? document : NULL);
     json_decref(document);
 }

@@ -162,6 +162,11 @@ static void print_flag(const flag *row) {
     char text[1024];
     snprintf(text, sizeof text, "%s%s%s", row->meaning, row->fallback ? " Default: " : "",
              row->fallback ? row->fallback : "");
+    for (size_t i = 0; row->choice_at && row->choice_at(i); i++) {
+        size_t used = strlen(text);
+        snprintf(text + used, sizeof text - used, "%s%s", i == 0 ? " Choices: " : ", ",
+                 row->choice_at(i));
+    }
     print_indented(text);
 }
 

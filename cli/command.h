@@ -9,9 +9,10 @@ typedef struct {
     const char *name;
     const char *value_name; /* NULL for a flag that takes no value */
     const char *meaning;
-    const char *fallback; /* the default value, or NULL */
-    char letter;          /* the short form, or 0 */
-    bool has_variable;    /* VBRECON_NAME stands in for it */
+    const char *fallback;                   /* the default value, or NULL */
+    char letter;                            /* the short form, or 0 */
+    bool has_variable;                      /* VBRECON_NAME stands in for it */
+    const char *(*choice_at)(size_t index); /* its values for the help, then NULL; may be NULL */
 } flag;
 
 enum { MAX_FLAGS = 48 };

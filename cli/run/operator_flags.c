@@ -1,16 +1,14 @@
 #include "cli/run/operator_flags.h"
 
 #include "cli/run/job_command.h"
+#include "vbrecon/implicit.h"
 
 /* Each is named as the operator's key is. */
 static const struct {
     const char *name, *meaning;
     job_array role; /* JOB_A for a word, which stays in A */
 } keys[] = {
-    {"operator",
-     "In place of A_FILE: identity, hadamard, dct, fourier or convolution, as the T of "
-     "y = T(signs * x[permutation])[rows].",
-     JOB_A},
+    {"operator", "In place of A_FILE: the T of y = T(signs * x[permutation])[rows].", JOB_A},
     {"rows", "The operator's outputs that were measured, as indices from 0.", JOB_ROWS},
     {"signs", "What the operator multiplies each entry of x by.", JOB_SIGNS},
     {"permutation", "The order in which the operator reads x, from 0.", JOB_PERMUTATION},
@@ -23,7 +21,8 @@ enum { KEY_COUNT = sizeof keys / sizeof *keys };
 void operator_flags_add(flag_list *flags) {
     for (size_t i = 0; i < KEY_COUNT; i++)
         flag_list_add(flags, (flag){keys[i].name, keys[i].role == JOB_A ? "NAME" : ARRAY_FILE,
-                                    .meaning = keys[i].meaning});
+                                    .meaning = keys[i].meaning,
+                                    .choice_at = i == 0 ? vb_transform_name : NULL});
 }
 
 bool operator_flags_check(const arguments *parsed, api_error *error) {

@@ -126,6 +126,7 @@ interface Described {
   type?: string | string[];
   enum?: Json[];
   examples?: string[];
+  "x-operators"?: string[];
   default?: string;
   required?: string[] | boolean;
   schema?: Described;

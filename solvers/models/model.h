@@ -26,6 +26,5 @@ struct vb_model {
 /* The model that runs, given the kind of signal. NULL if there is none for that kind. */
 const vb_model *vb_model_for(const vb_problem *problem, const vb_settings *settings);
 
-extern const vb_model vb_auto, vb_ard, vb_bgig, vb_double_lomax, vb_gig, vb_hybrid;
-extern const vb_model vb_waveform;
-extern const vb_model vb_image;
+/* The default, and what stands in for it on the other kinds of signal. */
+extern const vb_model vb_auto, vb_waveform, vb_image;

@@ -2,9 +2,13 @@
 
 #include <string.h>
 
-/* The first is the default. */
-static const vb_model *const models[] = {&vb_auto, &vb_ard,          &vb_bgig,
-                                         &vb_gig,  &vb_double_lomax, &vb_hybrid};
+/* Each is a file that defines vb_NAME. The first is the default. */
+#define EACH_MODEL(ROW) ROW(auto) ROW(ard) ROW(bgig) ROW(gig) ROW(double_lomax) ROW(hybrid)
+
+#define DECLARE(name) extern const vb_model vb_##name;
+#define ADDRESS(name) &vb_##name,
+EACH_MODEL(DECLARE)
+static const vb_model *const models[] = {EACH_MODEL(ADDRESS)};
 
 const vb_model *vb_model_at(size_t index) {
     return index < sizeof models / sizeof(const vb_model *) ? models[index] : NULL;

@@ -233,8 +233,8 @@ static vb_status check_kernel(const vb_transform *transform, vb_error *error) {
     return vb_check_finite(transform->kernel, "A.kernel", error);
 }
 
-vb_status vb_convolution_core(const vb_transform *transform, size_t size, vb_core *core,
-                              vb_error *error) {
+static vb_status make_core(const vb_transform *transform, size_t size, vb_core *core,
+                           vb_error *error) {
     static const vb_operator_methods methods = {apply, adjoint, .release = release};
     if (check_kernel(transform, error))
         return VB_INVALID;
@@ -251,3 +251,6 @@ vb_status vb_convolution_core(const vb_transform *transform, size_t size, vb_cor
     core->overlap = overlap_of(self);
     return ready ? VB_OK : vb_operator_out_of_memory(error);
 }
+
+const vb_transform_kind vb_convolution_transform = {"convolution", .make = make_core,
+                                                    .has_kernel = true};

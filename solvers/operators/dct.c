@@ -115,8 +115,11 @@ vb_operator *vb_dct_new(vb_shape shape, bool inverse) {
     return &self->base;
 }
 
-vb_status vb_dct_core(const vb_transform *transform, size_t size, vb_core *core, vb_error *error) {
+static vb_status make_core(const vb_transform *transform, size_t size, vb_core *core,
+                           vb_error *error) {
     (void)size, (void)error;
     *core = (vb_core){vb_dct_new(transform->shape, false), .gain = 1};
     return VB_OK;
 }
+
+const vb_transform_kind vb_dct_transform = {"dct", .make = make_core};

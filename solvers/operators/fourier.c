@@ -85,9 +85,11 @@ static vb_operator *real_twin(vb_shape shape, double *weights) {
     return make(shape, false);
 }
 
-vb_status vb_fourier_core(const vb_transform *transform, size_t size, vb_core *core,
-                          vb_error *error) {
+static vb_status make_core(const vb_transform *transform, size_t size, vb_core *core,
+                           vb_error *error) {
     (void)size, (void)error;
     *core = (vb_core){make(transform->shape, true), .gain = 1, .real_twin = real_twin};
     return VB_OK;
 }
+
+const vb_transform_kind vb_fourier_transform = {"fourier", .make = make_core};

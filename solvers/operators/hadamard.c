@@ -127,7 +127,7 @@ static size_t sequency_place(const vb_shape *shape, size_t row) {
     return place;
 }
 
-vb_status vb_hadamard_core(const vb_transform *transform, size_t size, vb_core *core,
+static vb_status make_core(const vb_transform *transform, size_t size, vb_core *core,
                            vb_error *error) {
     static const vb_operator_methods methods = {.apply = product, .adjoint = product};
     static const char *const orders[] = {"sylvester", "sequency", NULL};
@@ -151,3 +151,6 @@ vb_status vb_hadamard_core(const vb_transform *transform, size_t size, vb_core *
                       .place_of = order == SEQUENCY ? sequency_place : NULL};
     return VB_OK;
 }
+
+const vb_transform_kind vb_hadamard_transform = {"hadamard", .make = make_core,
+                                                 .has_patterns = true};

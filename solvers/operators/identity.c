@@ -16,9 +16,11 @@ vb_operator *vb_identity_new(size_t size) {
     return A;
 }
 
-vb_status vb_identity_core(const vb_transform *transform, size_t size, vb_core *core,
+static vb_status make_core(const vb_transform *transform, size_t size, vb_core *core,
                            vb_error *error) {
     (void)transform, (void)error;
     *core = (vb_core){vb_identity_new(size), .gain = 1, .is_identity = true};
     return VB_OK;
 }
+
+const vb_transform_kind vb_identity_transform = {"identity", .make = make_core};

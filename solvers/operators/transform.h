@@ -1,5 +1,5 @@
-/* The square transforms T of y = T(signs * x[permutation])[rows]. To add one, write its maker and
- * give it a row in transforms.c. */
+/* The square transforms T of y = T(signs * x[permutation])[rows]. A new one is a file that
+ * defines vb_NAME_transform, and a row in transforms.c. */
 #pragma once
 
 #include "operators/operator.h"
@@ -20,12 +20,13 @@ typedef struct {
     vb_operator *(*real_twin)(vb_shape shape, double *weights);
 } vb_core;
 
-/* Fills a zeroed `core` for a valid shape of `size` entries. The caller frees core->T. T is NULL
- * after VB_OK when out of memory. */
-typedef vb_status vb_core_maker(const vb_transform *transform, size_t size, vb_core *core,
-                                vb_error *error);
-
-vb_core_maker vb_identity_core, vb_hadamard_core, vb_dct_core, vb_fourier_core, vb_convolution_core;
+typedef struct {
+    const char *name;
+    /* Fills a zeroed `core` for a valid shape of `size` entries. The caller frees core->T. T is
+     * NULL after VB_OK when out of memory. */
+    vb_status (*make)(const vb_transform *transform, size_t size, vb_core *core, vb_error *error);
+    bool has_patterns, has_kernel; /* it takes `order` and `values`; it takes `kernel` */
+} vb_transform_kind;
 
 /* The caller frees each of these. NULL when out of memory. */
 

@@ -3,24 +3,27 @@
 #include "operators/sampled.h"
 #include "vector.h"
 
-typedef struct {
-    const char *name;
-    vb_core_maker *make;
-    bool has_patterns, has_kernel; /* it takes `order` and `values`; it takes `kernel` */
-} transform_kind;
+#include <string.h>
 
-static const transform_kind kinds[] = {
-    {"identity", .make = vb_identity_core},
-    {"hadamard", .make = vb_hadamard_core, .has_patterns = true},
-    {"dct", .make = vb_dct_core},
-    {"fourier", .make = vb_fourier_core},
-    {"convolution", .make = vb_convolution_core, .has_kernel = true},
-};
+#define EACH_TRANSFORM(ROW) ROW(identity) ROW(hadamard) ROW(dct) ROW(fourier) ROW(convolution)
 
-enum { KIND_COUNT = sizeof kinds / sizeof *kinds };
+#define DECLARE(name) extern const vb_transform_kind vb_##name##_transform;
+#define ADDRESS(name) &vb_##name##_transform,
+EACH_TRANSFORM(DECLARE)
+static const vb_transform_kind *const kinds[] = {EACH_TRANSFORM(ADDRESS)};
+
+enum { KIND_COUNT = sizeof kinds / sizeof(const vb_transform_kind *) };
 
 const char *vb_transform_name(size_t index) {
-    return index < KIND_COUNT ? kinds[index].name : NULL;
+    return index < KIND_COUNT ? kinds[index]->name : NULL;
+}
+
+bool vb_transform_takes(size_t index, const char *key) {
+    if (index >= KIND_COUNT)
+        return false;
+    if (strcmp(key, "order") == 0 || strcmp(key, "values") == 0)
+        return kinds[index]->has_patterns;
+    return strcmp(key, "kernel") != 0 || kinds[index]->has_kernel;
 }
 
 static vb_status find_kind(const vb_transform *transform, size_t *index, vb_error *error) {
@@ -29,7 +32,7 @@ static vb_status find_kind(const vb_transform *transform, size_t *index, vb_erro
         names[i] = vb_transform_name(i);
     if (vb_read_choice(transform->name ? transform->name : "", names, "A.operator", index, error))
         return VB_INVALID;
-    const transform_kind *kind = &kinds[*index];
+    const vb_transform_kind *kind = kinds[*index];
     const char *stray = transform->order && !kind->has_patterns         ? "A.order"
                         : transform->values && !kind->has_patterns      ? "A.values"
                         : transform->kernel.values && !kind->has_kernel ? "A.kernel"
@@ -108,8 +111,8 @@ static bool reorder_rows(vb_sampled *self) {
     return self->rows;
 }
 
-static vb_status build(vb_sampled *self, const transform_kind *kind, const vb_transform *transform,
-                       vb_error *error) {
+static vb_status build(vb_sampled *self, const vb_transform_kind *kind,
+                       const vb_transform *transform, vb_error *error) {
     vb_status status = check_signs(transform->signs, self->base.columns, error);
     if (!status)
         status = read_permutation(self, transform->permutation, error);
@@ -149,7 +152,7 @@ vb_status vb_operator_transform(const vb_transform *transform, vb_operator **A, 
     if (!self)
         return vb_operator_out_of_memory(error);
     *self = (vb_sampled){{&methods, .rows = size, .columns = size}, .shape = transform->shape};
-    vb_status status = build(self, &kinds[kind], transform, error);
+    vb_status status = build(self, kinds[kind], transform, error);
     if (status)
         vb_operator_free(&self->base);
     else

@@ -301,3 +301,20 @@ def test_tuning_shows_the_surface_and_the_ten_best(page, daemon, problem, tmp_pa
         np.array(expected), 1e-3
     )
     page.sees(f"ringed: alpha0 {expected[0][1]}, beta0 {expected[0][2]}")
+
+
+def test_an_operators_form_has_only_the_keys_that_it_takes(page, daemon, tmp_path):
+    np.save(tmp_path / "y.npy", np.arange(8.0))
+    page.driver.get(daemon.url)
+    for operator, own in [("convolution", {"kernel"}), ("dct", set()), ("hadamard", {"order", "values"})]:
+        page.enter(operator=operator)
+        assert set(page.text("form").lower().splitlines()) & {"kernel", "order", "values"} == own
+    page.enter(order="sequency")
+    page.drop(tmp_path / "y.npy")
+    page.sees("y.npy: 8")
+    page.click("Solve")
+    assert shown_job(page, daemon, "/spec")["A"] == {
+        "operator": "hadamard",
+        "order": "sequency",
+        "values": "orthonormal",
+    }

@@ -17,7 +17,7 @@ const OPERATOR_HINTS = {
   rows: "Optional: the outputs that were measured, from 0",
   signs: "Optional: what each entry of x is multiplied by",
   permutation: "Optional: the order in which x is read",
-  kernel: "For convolution",
+  kernel: "What x is convolved with",
 };
 
 /** An array in JSON starts with a list, or with a key of a complex or a sparse one. @param {File} file */
@@ -104,11 +104,12 @@ export function problemFields(api, signal, onFiles) {
   );
   const menuFields = menus.map((menu) => field(menu.name, menu));
 
-  const operatorSlots = () => lists.filter(({ name }) => name !== "kernel" || kind.value === "convolution");
+  const isTaken = (/** @type {{name: string}} */ { name }) => members[name]["x-operators"]?.includes(kind.value);
+  const operatorSlots = () => lists.filter(isTaken);
   const slots = () => [...(kind.value ? operatorSlots() : [A]), y, truth];
   function showKind() {
     for (const slot of [A, ...lists]) slot.element.hidden = !slots().includes(slot);
-    for (const menu of menuFields) menu.hidden = kind.value !== "hadamard";
+    for (const [i, menu] of menus.entries()) menuFields[i].hidden = !isTaken(menu);
   }
   kind.onchange = showKind;
   showKind();
@@ -125,7 +126,7 @@ export function problemFields(api, signal, onFiles) {
 
   async function readOperator() {
     const arrays = await Promise.all(operatorSlots().map(async (slot) => [slot.name, await slot.value()]));
-    const chosen = kind.value === "hadamard" ? menus.map(({ name, value }) => [name, value]) : [];
+    const chosen = menus.filter(isTaken).map(({ name, value }) => [name, value]);
     return { operator: kind.value, ...Object.fromEntries([...arrays, ...chosen]) };
   }
 

@@ -32,6 +32,9 @@ typedef struct {
 /* The transforms in order, then NULL. Static. */
 const char *vb_transform_name(size_t index);
 
+/* Whether that transform may be given the member of vb_transform that `key` names. */
+bool vb_transform_takes(size_t index, const char *key);
+
 vb_status vb_operator_transform(const vb_transform *transform, vb_operator **A, vb_error *error);
 
 /* The caller's own products. Several threads may call them at once. `context` is borrowed. */
