@@ -58,7 +58,7 @@ def private_daemon(serve, tmp_path):  # noqa: F811
 def checkout(tmp_path_factory):
     """A copy of what users run from a checkout, with the program built."""
     folder = tmp_path_factory.mktemp("checkout")
-    for part in ("clients", "examples"):
+    for part in ("clients", "examples", "scripts"):
         shutil.copytree(ROOT / part, folder / part, symlinks=True, ignore=shutil.ignore_patterns("build", "*.egg-info"))
     shutil.copy(ROOT / "LICENSE", folder)
     (folder / "build").mkdir()

@@ -5,7 +5,6 @@ A private daemon stands in for the default one. A comment after print or disp is
 
 import re
 import subprocess
-import sys
 
 import pytest
 from snippets import snippets
@@ -14,7 +13,7 @@ DEFAULT_URL = "http://127.0.0.1:8080"
 PAGES = ["README.md", "docs/guide.md", "docs/python.md", "docs/matlab.md"]
 INTERPRETERS = {
     "sh": ["bash", "-euo", "pipefail", "-c"],
-    "python": [sys.executable, "-c"],
+    "python": ["scripts/python", "-c"],
     "matlab": ["octave-cli", "--norc", "--no-history", "--eval"],
 }
 NOT_CODE = {"json", "text"}
@@ -25,8 +24,8 @@ SESSIONS = sorted({(page, snippet.language) for page in PAGES for snippet in sni
 def test_a_pages_snippets_run(daemon, checkout, tmp_path, monkeypatch, page, language):
     code = "".join(snippet.code for snippet in snippets(page) if snippet.runs and snippet.language == language)
     assert not re.search(r"://|:8080", code.replace(DEFAULT_URL, "")), "a snippet may reach only the test's daemon"
+    monkeypatch.delenv("PYTHONPATH")
     if language == "sh":
-        monkeypatch.delenv("PYTHONPATH")
         monkeypatch.setenv("VBRECON_LISTEN", "127.0.0.1:0")
         (tmp_path / ".curlrc").write_text("fail-with-body\n")
         monkeypatch.setenv("CURL_HOME", str(tmp_path))
