@@ -32,6 +32,7 @@ request(server, 'GET', '/healthz', 'patient', false);
 
 job.A = A;
 job.y = y;
+check_finite(job, '');
 [job, layout] = to_row_major(job);
 result = to_column_major(run_job(server, job, leftovers), layout);
 

@@ -119,8 +119,10 @@ def test_errors_and_warnings_carry_the_daemons_message(octave, serve):
     stopped.stop()
     calls = {
         "vbrecon(ones(100, 60), ones(60, 1))": "vbrecon:refused y: found 60 values, expected 100",
-        "vbrecon([1 2; NaN 4], [1 2])": "vbrecon:refused A[1][0]: found NaN",
-        "vbrecon(eye(2), [1 -Inf])": "vbrecon:refused y[0][1]: found -Inf",
+        "vbrecon([1 2; NaN 4], [1 2])": "vbrecon:refused A(2, 1): found NaN",
+        "vbrecon(sparse(3, 2e5, NaN, 2e5, 2e5), 1)": "vbrecon:refused A(3, 200000): found NaN",
+        "vbrecon(1, 1, 'options', struct('seed', Inf))": "vbrecon:refused options.seed: found Inf",
+        "vbrecon(eye(2), [1 -Inf])": "vbrecon:refused y(2): found -Inf",
         "vbrecon(eye(2), [1 2], 'modle', 'ard')": "vbrecon:refused modle",
         "vbrecon(eye(2), [1 2], 'model')": "vbrecon:input argument 3",
         "vbrecon(struct('id', 'a'), [1 2])": "vbrecon:input A: found the id",

@@ -5,6 +5,7 @@ import multiprocessing
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas
@@ -177,9 +178,12 @@ def test_errors_carry_the_daemons_message(client, problem, size):
         client.solve(A, y, modle="ard")
     with pytest.raises(vbrecon.InvalidInput, match="signal"):
         client.solve(A, y, signal="image")
+    with pytest.raises(vbrecon.InvalidInput, match=r"options\.time_limit_s: found inf"):
+        client.solve(A, y, options={"time_limit_s": np.inf})
     A[1, 2] = np.nan
-    with pytest.raises(vbrecon.InvalidInput, match=r"(?i)A\[1\]\[2\].* nan"):
-        client.solve(A, y)
+    for missing in A, np.where(np.isnan(A), None, A), pandas.DataFrame(A).astype("Float64"):
+        with pytest.raises(vbrecon.InvalidInput, match=r"(?i)A\[1\]\[2\].* nan"):
+            client.solve(missing, y)
 
 
 @pytest.mark.parametrize(
@@ -188,6 +192,8 @@ def test_errors_carry_the_daemons_message(client, problem, size):
         (scipy.sparse.linalg.aslinearoperator(np.eye(2)), "A: found a MatrixLinearOperator"),
         ([["1", "a"]], "A: found values of type <U1"),
         ([[1, 2], [3]], "A: found a list"),
+        (pandas.DataFrame({"volts": [1.5, None], "site": ["a", "b"]}), r"A\[0\]\[1\]: found a str"),
+        (Path("A.npy"), "A: found a path"),
         (np.ma.masked_equal(np.eye(2), 0), "A: found masked values"),
     ],
 )

@@ -24,16 +24,12 @@ elseif isempty(value)
 elseif issparse(value) || ~isreal(value) || ~ismatrix(value) || numel(value) > MOST_INLINE_VALUES
     text = ['{"id":"' upload(double(value)) '"}'];
 elseif isscalar(value) && ~any(strcmp(field, {'.A', '.A.kernel'}))
-    text = numbers('%.17g', value);
+    text = sprintf('%.17g', double(value));
 else
     row = ['[' repmat('%.17g,', 1, size(value, 2) - 1) '%.17g],'];
-    text = numbers(row, value.');
+    text = sprintf(row, double(value.'));
     text = ['[' text(1:end - 1) ']'];
 end
-end
-
-function text = numbers(format, values)
-text = strrep(sprintf(format, double(values)), 'Inf', 'Infinity');
 end
 
 function text = joined(write, items)

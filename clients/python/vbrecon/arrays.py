@@ -2,8 +2,10 @@
 
 import hashlib
 import io
+import os
 import sys
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -29,19 +31,35 @@ def is_sparse(value: Any) -> bool:
     return sparse is not None and sparse.issparse(value)
 
 
+def is_real_table(value: Any) -> bool:
+    """pandas would box each value of a table that mixes numeric types, or that may have missing values."""
+    return hasattr(value, "iloc") and all(each.kind in "biuf" for each in np.ravel(value.dtypes))
+
+
+def unboxed(array: np.ndarray, field: str) -> np.ndarray:
+    """An array of Python objects as numbers, with NaN for None."""
+    try:
+        numbers = array.astype(complex)  # astype(float) would drop the imaginary part of NumPy's numbers
+    except (TypeError, ValueError):
+        place, item = next(entry for entry in np.ndenumerate(array) if not isinstance(entry[1], Number | None))
+        expected = "a number" if place else "an array of numbers"
+        where = "".join(f"[{index}]" for index in place)
+        raise TypeError(f"{field}{where}: found a {type(item).__name__}, expected {expected}") from None
+    return numbers if numbers.imag[~np.isnan(numbers.real)].any() else numbers.real
+
+
 def dense(value: Any, field: str) -> np.ndarray:
     if np.ma.is_masked(value):
         raise ValueError(f"{field}: found masked values, expected none; leave out the rows that were not measured")
+    if isinstance(value, os.PathLike):
+        raise TypeError(f"{field}: found a path, expected an array; read the file first, as with numpy.load")
     try:
-        array = np.asarray(value)
-        if array.dtype.kind == "O":  # as from a table with columns of several types
-            array = array.astype(complex)  # astype(float) would drop the imaginary part of NumPy's numbers
-            array = array if array.imag.any() else array.real
+        array = value.to_numpy(float, na_value=np.nan) if is_real_table(value) else np.asarray(value)
     except (TypeError, ValueError) as error:
         raise TypeError(f"{field}: found a {type(value).__name__}, expected an array of numbers: {error}") from None
-    if array.dtype.kind not in "biufc":
+    if array.dtype.kind not in "biufcO":
         raise TypeError(f"{field}: found values of type {array.dtype}, expected numbers")
-    return array
+    return unboxed(array, field) if array.dtype.kind == "O" else array
 
 
 def in_pieces(data: memoryview) -> list[bytes | memoryview]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import dense, is_sparse
+from .errors import InvalidInput
 from .json_text import array_text, plain
 
 # Where a job holds arrays.
@@ -24,6 +25,10 @@ def checked(value: Any, field: str) -> Any:
         return value
     if isinstance(value, Mapping):
         return {key: checked(item, f"{field}.{key}".lstrip(".")) for key, item in value.items()}
+    if isinstance(value, float | np.floating) and not math.isfinite(value):  # JSON has no way to write it
+        error = InvalidInput(f"{field}: found {value}, expected a finite number")
+        error.field = field
+        raise error
     if field not in ARRAY_FIELDS or value is None or isinstance(value, str):
         return plain(value) if isinstance(value, np.ndarray) else value
     return dense(value, field)
