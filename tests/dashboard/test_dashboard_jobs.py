@@ -318,3 +318,17 @@ def test_an_operators_form_has_only_the_keys_that_it_takes(page, daemon, tmp_pat
         "order": "sequency",
         "values": "orthonormal",
     }
+
+
+@pytest.mark.parametrize("unit, tick", [(1, "3"), (1e-19, "3e−19"), (1e40, "3e40")])
+def test_stems_start_at_zero_on_an_axis_in_any_unit(page, daemon, unit, tick):
+    A = np.random.default_rng(0).normal(size=(20, 2))
+    page.driver.get(daemon.url)
+    page.run("""const canvas = CanvasRenderingContext2D.prototype, fillText = canvas.fillText;
+        canvas.fillText = function (text, ...place) {
+          if (this.textAlign === "right") (this.canvas.ticks ??= []).push(text);
+          fillText.call(this, text, ...place);
+        }""")
+    show(page, daemon, {"A": A.tolist(), "y": (A @ [3 * unit, 4 * unit]).tolist()})
+    canvas = page.find('vb-plot[aria-label="Estimate"] canvas')
+    assert {"0", tick} <= set(page.until(lambda: page.run("return arguments[0].ticks", canvas)))

@@ -9,6 +9,7 @@ import { colour } from "../ui/theme.js";
  * @property {string} [label]
  * @property {boolean} [isLog]
  * @property {boolean} [isWhole] its ticks fall on whole numbers
+ * @property {boolean} [hasZero] its range includes zero
  * @property {[number, number]} [range] by default, that of the data
  */
 
@@ -32,12 +33,22 @@ function logTicks(least, greatest) {
   return ticks.filter((tick) => tick > 0.999 * least && tick < 1.001 * greatest);
 }
 
+/** At most seven multiples of a round step. @param {number} least @param {number} greatest */
+function evenTicks(least, greatest) {
+  const rough = (greatest - least) / 7;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((digit) => digit * power > rough) ?? 10);
+  const first = Math.ceil(least / step);
+  return Array.from({ length: Math.floor(greatest / step) - first + 1 }, (_, i) => (first + i) * step);
+}
+
 /** @param {Axis} axis @param {number} margin as a share of the range @returns {Chart.Scale} */
-export function scaleOptions({ isLog, isWhole, range }, margin) {
+export function scaleOptions({ isLog, isWhole, hasZero, range }, margin) {
   /** @type {Chart.Range.Function} */
   const fit = (_, least, greatest) => {
     if (least === null || !Number.isFinite(least)) return isLog ? [1, 10] : [0, 1];
     if (isLog) return [10 ** Math.floor(Math.log10(least) - 1e-9), 10 ** Math.ceil(Math.log10(greatest))];
+    if (hasZero) [least, greatest] = [Math.min(least, 0), Math.max(greatest, 0)];
     // Ticks cannot be placed within a range that is nothing but rounding.
     const size = Math.max(Math.abs(least), Math.abs(greatest));
     const room = greatest - least > 1e-9 * size ? margin * (greatest - least) : size / 10 || 1;
@@ -60,6 +71,12 @@ export function axisOptions({ label, isLog, isWhole }, isUpright) {
     space: isUpright ? 26 : 76,
     size: (_, texts) => (isUpright ? 12 + 7 * Math.max(5, ...(texts ?? []).map((text) => text.length)) : 24),
     values: (_, ticks) => ticks.map((tick) => (isWhole ? tick.toLocaleString("en") : number(tick, 7))),
+    // uPlot's own steps span only 1e-16 to 1e32, and it draws no axis unless it accepts a step: one this long it does.
+    ...(isUpright &&
+      !isWhole && {
+        incrs: (_, __, least, greatest) => [Math.max(5, greatest - least)],
+        splits: (_, __, least, greatest) => evenTicks(least, greatest),
+      }),
     ...(isWhole && !isLog && { incrs: WHOLE_STEPS }),
     ...(isLog && { splits: (_, __, least, greatest) => logTicks(least, greatest), filter: (_, ticks) => ticks }),
   };

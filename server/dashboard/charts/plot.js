@@ -61,11 +61,12 @@ export class Plot extends HTMLElement {
     const { x, y = {}, hooks, selects = false } = this.#layout;
     const series = this.#series;
     const bands = series.filter(({ lower }) => lower);
+    const hasZero = series.some(({ mark }) => mark === "stems");
     const swatch = (/** @type {Chart} */ _, /** @type {number} */ index) => `var(--${series[index - 1]?.colour})`;
     return {
       hooks,
       padding: [10, 20, 0, 0],
-      scales: { x: scaleOptions(x, 0.015), y: scaleOptions(y, 0.07) },
+      scales: { x: scaleOptions(x, 0.015), y: scaleOptions({ ...y, hasZero }, 0.07) },
       axes: [axisOptions(x, false), axisOptions(y, true)],
       cursor: { y: false, points: { show: false }, drag: { x: selects, setScale: false } },
       legend: { markers: { width: 0, fill: swatch } },
