@@ -20,65 +20,76 @@ static const double ERROR_ALLOWED = 1e-3;
 typedef struct {
     vb_step base;
     const vb_system *system;
+    vb_design design; /* the system's, but with the weights that make B of A */
+    vb_system whitened;
     uint64_t seed;
-    double noise_std;
     vb_gradient_solver solver;
     double *scale, *preconditioner; /* sqrt(d), and 1 / diag(I + B' B), over one signal's planes */
-    double *answers;                /* sqrt(d) u of each probe */
-    double *solution, *start, *remainder, *scaled, *measured, *drawn;
+    double *cavities;               /* of each probe: what its data said of x in the last sweep */
+    double *solution, *start, *remainder;
+    double *target;       /* y / sqrt(v), or a probe's noise */
     double *energy;       /* about the squared length of each column */
     double *moved, *kept; /* the sums of (u - z)^2 and of u^2 */
     double storage[];
 } probing;
 
-/* out = base + B' measured, with `measured` in the units of y. */
-VB_VECTORISED static void add_adjoint(const probing *step, const double *measured,
-                                      const double *base, double *restrict out) {
-    vb_system_adjoint(step->system, measured, out);
-    double precision = 1 / vb_square(step->noise_std);
-    for (size_t j = 0; j < step->system->width; j++)
-        out[j] = base[j] + precision * step->scale[j] * out[j];
-}
-
-VB_VECTORISED static void multiply(const void *context, const double *vector, double *product) {
-    const probing *step = context;
-    double *restrict scaled = step->scaled;
-    for (size_t j = 0; j < step->system->width; j++)
-        scaled[j] = step->scale[j] * vector[j];
-    vb_system_apply(step->system, scaled, step->measured);
-    add_adjoint(step, step->measured, vector, product);
-}
-
-/* Finds u, given z in `start`. `answer` carries x = sqrt(d) u from sweep to sweep, where the data
- * decides it; elsewhere the first guess is z. */
-VB_VECTORISED static void solve_one(probing *step, const double *y, double *answer) {
+/* Finds u, given z in `start`. It begins from z where the prior decides an entry, and from `guess`,
+ * a value of x, where the data does. */
+VB_VECTORISED static void solve_one(probing *step, const double *guess) {
     size_t width = step->system->width;
     const double *scale = step->scale, *weak = step->preconditioner, *start = step->start;
-    double *restrict solution = step->solution;
+    double *restrict solution = step->solution, *restrict remainder = step->remainder;
+    double *misfit = step->solver.between;
     for (size_t j = 0; j < width; j++)
-        solution[j] = weak[j] * start[j] + (1 - weak[j]) * answer[j] / (scale[j] + 1e-300);
-    add_adjoint(step, y, start, step->remainder);
-    vb_conjugate_gradients(&step->solver, solution, step->remainder);
-    for (size_t j = 0; j < width; j++) {
-        /* A barely coupled entry is solved by itself, which keeps its small u - z accurate. */
-        solution[j] += vb_square(weak[j]) * step->remainder[j];
-        answer[j] = scale[j] * solution[j];
-    }
+        solution[j] = weak[j] * start[j] + (1 - weak[j]) * guess[j] / (scale[j] + 1e-300);
+    vb_system_apply(&step->whitened, solution, misfit);
+    for (size_t i = 0; i < step->system->rows; i++)
+        misfit[i] = step->target[i] - misfit[i];
+    vb_system_adjoint(&step->whitened, misfit, step->remainder);
+    for (size_t j = 0; j < width; j++)
+        remainder[j] += start[j] - solution[j];
+    vb_conjugate_gradients(&step->solver, solution, remainder);
+    /* A barely coupled entry is solved by itself, which keeps its small u - z accurate. */
+    for (size_t j = 0; j < width; j++)
+        solution[j] += vb_square(weak[j]) * remainder[j];
 }
 
-static void run_probe(probing *step, size_t probe) {
-    const vb_system *system = step->system;
+/* The cavity is the guess that would give this u at once. It hardly depends on the entry's own
+ * prior, so it stays a good guess when that changes. */
+VB_VECTORISED static void run_probe(probing *step, size_t probe) {
+    size_t width = step->system->width, columns = step->system->columns;
     uint64_t stream = 2 * (step->seed * PROBES + probe);
-    for (size_t j = 0; j < system->width; j++)
-        step->start[j] = copysign(1, vb_random_signed(stream, j));
-    for (size_t i = 0; i < system->rows; i++)
-        step->drawn[i] = copysign(step->noise_std, vb_random_signed(stream + 1, i));
-    solve_one(step, step->drawn, step->answers + probe * system->width);
-    for (size_t at = 0; at < system->width; at += system->columns)
-        for (size_t n = 0; n < system->columns; n++) {
-            step->moved[n] += vb_square(step->solution[at + n] - step->start[at + n]);
-            step->kept[n] += vb_square(step->solution[at + n]);
+    const double *scale = step->scale, *weak = step->preconditioner, *solution = step->solution;
+    double *start = step->start, *cavity = step->cavities + probe * width;
+    double *moved = step->moved, *kept = step->kept;
+    vb_random_signs(stream, width, start);
+    vb_random_signs(stream + 1, step->system->rows, step->target);
+    solve_one(step, cavity);
+    for (size_t at = 0; at < width; at += columns)
+#pragma omp simd
+        for (size_t n = 0; n < columns; n++) {
+            size_t j = at + n;
+            double move = solution[j] - start[j];
+            moved[n] += vb_square(move);
+            kept[n] += vb_square(solution[j]);
+            cavity[j] = scale[j] * (start[j] + move / (1 - weak[j] + 1e-9));
         }
+}
+
+VB_VECTORISED static void find_mean(probing *step, const vb_prior *prior, size_t signal,
+                                    double *mean) {
+    const vb_system *system = step->system;
+    size_t width = system->width;
+    const double *scale = step->scale, *y = system->y + signal * system->rows;
+    double noise_std = sqrt(prior->noise_variance);
+    for (size_t i = 0; i < system->rows; i++)
+        step->target[i] = y[i] / noise_std;
+    for (size_t j = 0; j < width; j++)
+        step->start[j] =
+            prior->mean && scale[j] > 0 ? prior->mean[signal * width + j] / scale[j] : 0;
+    solve_one(step, mean);
+    for (size_t j = 0; j < width; j++)
+        mean[j] = scale[j] * step->solution[j];
 }
 
 VB_VECTORISED static double sum_determined(size_t count, const double *odds, double factor) {
@@ -105,59 +116,58 @@ static double factor_to_fit_rows(const vb_system *system, const double *odds) {
 /* g / (1 - g) over d is the precision that the data gives an entry. On most operators that is
  * nearly the same for all, so each noisy estimate is drawn toward their mean, as far as their
  * spread is no more than the probes' own. */
-static void write_variances(probing *step, const vb_prior *prior, vb_posterior *posterior) {
+VB_VECTORISED static void write_variances(probing *step, const vb_prior *prior,
+                                          vb_posterior *posterior) {
     size_t columns = step->system->columns;
     /* z is +1 or -1, so the larger sum is almost exact, and the smaller is chi-squared. */
     double half = PROBES * step->system->parts / 2.0;
     double bias = gsl_sf_psi(half) - log(half), probe_spread = gsl_sf_psi_1(half);
-    double *log_precision = step->moved, live = 1e-9, sum = 0, sum_of_squares = 0;
+    const double *d = prior->variance;
+    double *log_precision = step->moved, *kept = step->kept;
+    double live = 1e-9, sum = 0, sum_of_squares = 0;
+#pragma omp simd reduction(+ : live, sum, sum_of_squares)
     for (size_t n = 0; n < columns; n++) {
-        if (prior->variance[n] == 0)
-            continue;
-        double odds = step->moved[n] / step->kept[n] + 1e-30;
-        log_precision[n] = log(odds / prior->variance[n]) - bias * (1 - odds) / (1 + odds);
-        live++;
-        sum += log_precision[n];
-        sum_of_squares += vb_square(log_precision[n]);
+        double odds = step->moved[n] / kept[n] + 1e-30, is_live = d[n] > 0;
+        log_precision[n] = log(odds / vb_at_least(d[n], 1e-200)) - bias * (1 - odds) / (1 + odds);
+        live += is_live;
+        sum += is_live * log_precision[n];
+        sum_of_squares += is_live * vb_square(log_precision[n]);
     }
     double mean = sum / live, spread = sum_of_squares / live - mean * mean;
 
     double trust = spread > probe_spread ? 1 - probe_spread / spread : 0;
+#pragma omp simd
+    for (size_t n = 0; n < columns; n++)
+        kept[n] = d[n] * exp(mean + trust * (log_precision[n] - mean));
+    double factor = factor_to_fit_rows(step->system, kept);
+#pragma omp simd
     for (size_t n = 0; n < columns; n++) {
-        double d = prior->variance[n];
-        step->kept[n] = d == 0 ? 0 : d * exp(mean + trust * (log_precision[n] - mean));
-    }
-    double factor = factor_to_fit_rows(step->system, step->kept);
-    for (size_t n = 0; n < columns; n++) {
-        double odds = factor * step->kept[n];
+        double odds = factor * kept[n];
         posterior->determined[n] = odds / (1 + odds);
-        posterior->variance[n] = prior->variance[n] / (1 + odds);
+        posterior->variance[n] = d[n] / (1 + odds);
     }
 }
 
-static void take_prior(probing *step, const vb_prior *prior) {
+VB_VECTORISED static void take_prior(probing *step, const vb_prior *prior) {
     const vb_system *system = step->system;
-    step->noise_std = sqrt(prior->noise_variance);
-    for (size_t at = 0; at < system->width; at += system->columns)
-        for (size_t n = 0; n < system->columns; n++) {
-            double d = prior->variance[n];
-            step->scale[at + n] = sqrt(d);
-            step->preconditioner[at + n] = 1 / (1 + d * step->energy[n] / prior->noise_variance);
+    size_t columns = system->columns;
+    const double *d = prior->variance, *weight = system->design->weight;
+    double precision = 1 / prior->noise_variance;
+    for (size_t at = 0; at < system->width; at += columns)
+#pragma omp simd
+        for (size_t n = 0; n < columns; n++) {
+            step->scale[at + n] = sqrt(d[n]);
+            step->preconditioner[at + n] = 1 / (1 + d[n] * step->energy[n] * precision);
+            step->design.weight[n] = weight[n] * (sqrt(d[n]) * sqrt(precision));
         }
 }
 
 static bool solve(vb_step *base, const vb_prior *prior, vb_posterior *posterior) {
     probing *step = (probing *)base;
     const vb_system *system = step->system;
-    size_t width = system->width;
     take_prior(step, prior);
-    for (size_t signal = 0; signal < system->signals; signal++) {
-        for (size_t j = 0; j < width; j++)
-            step->start[j] = prior->mean && step->scale[j] > 0
-                                 ? prior->mean[signal * width + j] / step->scale[j]
-                                 : 0;
-        solve_one(step, system->y + signal * system->rows, posterior->mean + signal * width);
-    }
+    for (size_t signal = 0; signal < system->signals; signal++)
+        find_mean(step, prior, signal, posterior->mean + signal * system->width);
     vb_system_residual(system, posterior->mean, posterior->residual);
     vb_posterior_measure(system, posterior);
     posterior->log_evidence = NAN;
@@ -177,10 +187,9 @@ static void measure_columns(probing *step) {
     enum { ROUNDS = 12 };
     const vb_system *system = step->system;
     for (size_t round = 0; round < ROUNDS; round++) {
-        for (size_t i = 0; i < system->rows; i++)
-            step->drawn[i] = copysign(1, vb_random_signed(~round, i));
-        vb_system_adjoint(system, step->drawn, step->scaled);
-        vb_mean_squares(step->scaled, system->columns, system->parts, step->moved);
+        vb_random_signs(~round, system->rows, step->target);
+        vb_system_adjoint(system, step->target, step->solution);
+        vb_mean_squares(step->solution, system->columns, system->parts, step->moved);
         cblas_daxpy(system->columns, 1.0 / ROUNDS, step->moved, 1, step->energy, 1);
     }
     for (size_t n = 0; n < system->columns; n++)
@@ -192,25 +201,24 @@ vb_step *vb_probing_step(vb_system *system, uint64_t seed) {
     probing *step = calloc(1, sizeof *step + doubles * sizeof(double));
     if (!step)
         return NULL;
-    *step = (probing){.base.solve = solve, .system = system, .seed = seed};
+    *step = (probing){{solve, NULL}, system, *system->design, *system, .seed = seed};
+    step->whitened.design = &step->design;
     double *next = step->storage;
     double **vectors[] = {&step->scale, &step->preconditioner, &step->solution,
-                          &step->start, &step->scaled,         &step->remainder,
+                          &step->start, &step->design.weight,  &step->remainder,
                           &step->moved, &step->kept,           &step->energy};
     for (size_t k = 0; k < sizeof vectors / sizeof *vectors; k++)
         *vectors[k] = vb_carve(&next, width);
-    step->answers = vb_carve(&next, PROBES * width);
-    step->measured = vb_carve(&next, system->rows);
-    step->drawn = vb_carve(&next, system->rows);
-    step->solver = (vb_gradient_solver){width,
-                                        multiply,
-                                        step,
-                                        step->preconditioner,
+    step->cavities = vb_carve(&next, PROBES * width);
+    step->target = vb_carve(&next, system->rows);
+    step->solver = (vb_gradient_solver){&step->whitened,
+                                        .shift = 1,
+                                        .preconditioner = step->preconditioner,
                                         .enough = ERROR_ALLOWED * width,
-                                        .system = system,
                                         .most_rounds = MOST_ROUNDS,
                                         .direction = next,
-                                        .product = next + width};
+                                        .product = next + width,
+                                        .between = next + 2 * width};
     measure_columns(step);
     return &step->base;
 }
