@@ -46,11 +46,14 @@ void write_bool(buffer *out, const char *key, bool value) {
 }
 
 void write_number(buffer *out, const char *key, double value) {
-    char text[NUMBER_TEXT_SIZE];
-    if (isfinite(value))
-        write_json(out, key, text, number_format(value, text));
-    else
+    if (!isfinite(value)) {
         write_null(out, key);
+        return;
+    }
+    start_value(out, key);
+    char *room = buffer_reserve(out, NUMBER_TEXT_SIZE);
+    if (room)
+        buffer_commit(out, number_format(value, room));
 }
 
 static int append_piece(const char *piece, size_t size, void *out) {
@@ -64,7 +67,19 @@ void write_tree(buffer *out, const char *key, const json_t *tree) {
         out->failed = true;
 }
 
+static bool needs_no_escapes(const char *text) {
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+        text++;
+    return !*text;
+}
+
 void write_string(buffer *out, const char *key, const char *text) {
+    if (text && needs_no_escapes(text)) {
+        write_json(out, key, "\"", 1);
+        buffer_append_text(out, text);
+        buffer_append(out, "\"", 1);
+        return;
+    }
     json_t *string = text ? json_string(text) : json_null();
     write_tree(out, key, string);
     json_decref(string);

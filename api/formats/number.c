@@ -1,11 +1,13 @@
 #include "api/formats/number.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 __extension__ typedef unsigned __int128 uint128;
 
@@ -123,37 +125,54 @@ static uint64_t scale_to_digits(double size, int *places) {
     return (uint64_t)(((product >> (shift - 1)) + 1) >> 1);
 }
 
-/* Rounds away up to three last digits where that still reads back as `size`. */
+/* Rounds away up to three last digits where that still reads back as `size`. It cannot if they move
+ * by more than half the gap between doubles, which is under digits / 2^53. */
 static uint64_t shorten(uint64_t digits, int places, double size) {
-    for (uint64_t unit = 1000; unit > 1; unit /= 10) {
-        uint64_t rounded = (digits + unit / 2) / unit * unit;
-        if (divide_by_ten(rounded, places) == size)
-            return rounded;
-    }
+    uint64_t choices[] = {(digits + 500) / 1000 * 1000, (digits + 50) / 100 * 100,
+                          (digits + 5) / 10 * 10};
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+        if ((uint64_t)llabs((int64_t)(choices[i] - digits)) <= (digits >> 53) + 1 &&
+            divide_by_ten(choices[i], places) == size)
+            return choices[i];
     return digits;
 }
 
+/* Eight digits at once: each step splits every group of digits in two, side by side in one word. */
+static void write_eight_digits(uint64_t digits, char *text) {
+    uint64_t fours = digits / 10000 | digits % 10000 << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & 0x7F0000007F;
+    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (pairs * 103 >> 10) & 0x000F000F000F000F;
+    uint64_t bytes = htole64((tens | (pairs - 10 * tens) << 8) + 0x3030303030303030);
+    memcpy(text, &bytes, sizeof bytes);
+}
+
 static size_t write_decimal(bool negative, uint64_t digits, int places, char *text) {
-    for (; places > 0 && digits % 10 == 0; places--)
-        digits /= 10;
-    char scratch[NUMBER_TEXT_SIZE], *end = scratch + sizeof scratch, *at = end;
-    for (; digits > 0 || places >= 0; digits /= 10) {
-        *--at = (char)('0' + digits % 10);
-        if (--places == 0)
-            *--at = '.';
+    enum { EIGHT_DIGITS = 100000000 };
+    char padded[32], *end = padded + sizeof padded;
+    for (char *group = end; group > padded; digits /= EIGHT_DIGITS)
+        write_eight_digits(digits % EIGHT_DIGITS, group -= 8);
+    const char *point = end - places, *first = end - MAX(places + 1, MAX_DIGITS);
+    while (first < point - 1 && *first == '0')
+        first++;
+    while (end > point && end[-1] == '0')
+        end--;
+    *text = '-';
+    char *at = mempcpy(text + negative, first, point - first);
+    if (end > point) {
+        *at = '.';
+        at = mempcpy(at + 1, point, end - point);
     }
-    if (negative)
-        *--at = '-';
-    memcpy(text, at, end - at);
-    return end - at;
+    return at - text;
 }
 
 size_t number_format(double value, char text[NUMBER_TEXT_SIZE]) {
     double size = fabs(value);
-    if (size == 0) /* Many readers take "-0" for an integer and drop its sign. */
-        return signbit(value) ? (size_t)snprintf(text, NUMBER_TEXT_SIZE, "-0.0")
-                              : write_decimal(false, 0, 0, text);
-    if (size < 1e-10 || size >= 1e15)
+    if (size == 0) { /* Many readers take "-0" for an integer and drop its sign. */
+        const char *zero = signbit(value) ? "-0.0" : "0";
+        return stpcpy(text, zero) - text;
+    }
+    if (!(size >= 1e-10 && size < 1e15))
         return snprintf(text, NUMBER_TEXT_SIZE, "%.17g", value);
     int places;
     uint64_t digits = scale_to_digits(size, &places);

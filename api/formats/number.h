@@ -10,5 +10,6 @@ enum { NUMBER_MAX_LENGTH = 400, NUMBER_TEXT_SIZE = 40 };
  * NULL when none starts there, or it is longer than NUMBER_MAX_LENGTH or overflows a double. */
 const char *number_parse(const char *text, const char *end, double *value);
 
-/* Writes the finite `value` so that it reads back the same. Returns the length; adds no zero. */
+/* Writes the finite `value` so that it reads back the same. Returns the length; a zero may not
+ * follow. */
 size_t number_format(double value, char text[NUMBER_TEXT_SIZE]);

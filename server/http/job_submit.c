@@ -64,6 +64,13 @@ static bool read_key(const http_request *request, const char **key, api_error *e
                     MAX_KEY_BYTES);
 }
 
+/* A client that waits for the end loses nothing by a later commit while no worker could start the
+ * job. The next worker to finish commits it with its own results. */
+static bool is_patient(const http_request *request) {
+    pool_counts pool = pool_count(request->service->pool);
+    return request->wait.joined && pool.busy == pool.workers;
+}
+
 static bool store_job(http_request *request, const job_spec *job, job_record *record,
                       api_error *error) {
     job_submission submission = {.owner = request->owner,
@@ -71,7 +78,8 @@ static bool store_job(http_request *request, const job_spec *job, job_record *re
                                  .keep_s = job->keep_s,
                                  .memory_bytes = job_memory_estimate(job),
                                  .kept_parts = job_kept_parts(job),
-                                 .needs_cuda = vb_needs_cuda(&job->settings)};
+                                 .needs_cuda = vb_needs_cuda(&job->settings),
+                                 .is_patient = is_patient(request)};
     job_store *store = request->service->store;
     job_spec_upload_ids(job, submission.array_ids);
     buffer header = {0};

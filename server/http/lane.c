@@ -9,19 +9,34 @@ struct lane {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     STAILQ_HEAD(, task) tasks;
-    bool closed;
+    int sleepers;
+    bool closed, is_waking;
     int thread_count;
     pthread_t threads[];
 };
 
+/* One thread is woken at a time, and wakes the next if tasks are left. So where the cores are busy,
+ * few threads run a burst of short tasks. */
+static void unlock_and_wake(lane *self) {
+    bool wakes = !STAILQ_EMPTY(&self->tasks) && self->sleepers > 0 && !self->is_waking;
+    self->is_waking |= wakes;
+    pthread_mutex_unlock(&self->lock);
+    if (wakes)
+        pthread_cond_signal(&self->changed);
+}
+
 static task *take(lane *self) {
     pthread_mutex_lock(&self->lock);
-    while (STAILQ_EMPTY(&self->tasks) && !self->closed)
+    while (STAILQ_EMPTY(&self->tasks) && !self->closed) {
+        self->sleepers++;
         pthread_cond_wait(&self->changed, &self->lock);
+        self->sleepers--;
+        self->is_waking = false;
+    }
     task *next = STAILQ_FIRST(&self->tasks);
     if (next)
         STAILQ_REMOVE_HEAD(&self->tasks, link);
-    pthread_mutex_unlock(&self->lock);
+    unlock_and_wake(self);
     return next;
 }
 
@@ -59,8 +74,7 @@ lane *lane_start(int threads, api_error *error) {
 void lane_add(lane *threads, task *next) {
     pthread_mutex_lock(&threads->lock);
     STAILQ_INSERT_TAIL(&threads->tasks, next, link);
-    pthread_mutex_unlock(&threads->lock);
-    pthread_cond_signal(&threads->changed);
+    unlock_and_wake(threads);
 }
 
 void lane_free(lane *threads) {

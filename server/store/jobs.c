@@ -147,7 +147,7 @@ static bool add_job(job_store *store, db_connection *db, const job_submission *j
 
 bool store_insert(job_store *store, const job_submission *job, job_record *record,
                   api_error *error) {
-    db_connection *db = store_begin(store, DB_DURABLE);
+    db_connection *db = store_begin(store, job->is_patient ? DB_PATIENT : DB_DURABLE);
     if (!find_repeat(db, job, record) && !add_job(store, db, job, record) &&
         !find_repeat(db, job, record))
         DB_FAIL(db, API_UNAVAILABLE, "", "a job with this key was being deleted; try again");

@@ -77,8 +77,7 @@ static db_connection *begin(db_engine *engine, db_access access) {
     if (!postgres_connect(&entry->connection, &cause))
         log_line("%s", cause.detail);
     if (access != DB_READ)
-        db_run_script(db,
-                      access == DB_DURABLE ? "BEGIN" : "BEGIN; SET LOCAL synchronous_commit = off");
+        db_run_script(db, db_syncs(access) ? "BEGIN" : "BEGIN; SET LOCAL synchronous_commit = off");
     return db;
 }
 

@@ -17,11 +17,16 @@ enum { DB_MAX_STATEMENTS = 96, DB_MAX_VALUES = 16 };
 #define DB_AWAY "database"
 
 typedef enum {
-    DB_READ,   /* its statements may see different moments */
-    DB_WRITE,  /* a transaction that outlives the process, and is synced with the next DB_DURABLE */
-    DB_LEASE,  /* the same, and it does not wait for a connection behind others */
-    DB_DURABLE /* one that outlives a power cut */
+    DB_READ,  /* its statements may see different moments */
+    DB_WRITE, /* a transaction that outlives the process, and is synced with the next DB_DURABLE */
+    DB_LEASE, /* the same, and it does not wait for a connection behind others */
+    DB_DURABLE, /* one that outlives a power cut */
+    DB_PATIENT  /* the same, and it may wait a few milliseconds for others to share its sync */
 } db_access;
+
+static inline bool db_syncs(db_access access) {
+    return access == DB_DURABLE || access == DB_PATIENT;
+}
 
 /* A statement's parameter, whose type never varies. The bytes are borrowed until the next
  * statement, and are NULL for SQL's. */

@@ -1,10 +1,14 @@
 #include "server/store/sqlite_connection.h"
 
+#include "server/clock.h"
+
 #include <errno.h>
 #include <semaphore.h>
 #include <time.h>
 
-enum { MAX_MEMBERS = 64 };
+/* Each member holds a thread, so few may be kept waiting for nothing. */
+enum { MAX_MEMBERS = 64, MAX_PATIENT_MEMBERS = 16 };
+static const double patience_seconds = 0.005;
 
 /* On the stack of a thread that waits in end_turn. */
 typedef struct member {
@@ -95,8 +99,9 @@ db_connection *sqlite_take_turn(sqlite_connection *self, db_access access) {
     self->db.failed = self->broken = false;
     self->reads = access == DB_READ;
     self->changes_before_turn = sqlite3_total_changes64(self->handle);
+    self->is_patient = access == DB_PATIENT && (!self->members || self->is_patient);
     if (!self->reads && !self->members)
-        begin_writing(self, access == DB_DURABLE);
+        begin_writing(self, db_syncs(access));
     return &self->db;
 }
 
@@ -128,6 +133,23 @@ static void settle(sqlite_connection *self) {
     self->members = NULL;
 }
 
+/* Leaves the semaphore as it is. */
+static bool is_settled_within(member *caller, double seconds) {
+    struct timespec deadline = deadline_in(seconds);
+    return sem_clockwait(&caller->settled, CLOCK_MONOTONIC, &deadline) == 0 &&
+           sem_post(&caller->settled) == 0;
+}
+
+/* The first member of a patient transaction commits it, unless another turn does so in time. */
+static void keep_time(sqlite_connection *self, member *first) {
+    if (is_settled_within(first, patience_seconds))
+        return;
+    pthread_mutex_lock(&self->turn);
+    if (!is_settled_within(first, 0))
+        settle(self);
+    pthread_mutex_unlock(&self->turn);
+}
+
 static bool end_turn(db_connection *db, api_error *error) {
     sqlite_connection *self = (sqlite_connection *)db;
     drop_rows(self);
@@ -143,10 +165,13 @@ static bool end_turn(db_connection *db, api_error *error) {
     if (!self->broken && sqlite3_total_changes64(self->handle) == self->changes_before_turn)
         db->failed = false;
     bool others_queued = --self->queued > 0;
-    if (db->failed || self->reads || !self->syncs || !others_queued ||
+    bool waits = self->is_patient && caller.position < MAX_PATIENT_MEMBERS;
+    if (db->failed || self->reads || !self->syncs || !(others_queued || waits) ||
         caller.position == MAX_MEMBERS)
         settle(self);
     pthread_mutex_unlock(&self->turn);
+    if (waits && caller.position == 1)
+        keep_time(self, &caller);
     while (sem_wait(&caller.settled) != 0)
         continue;
     sem_destroy(&caller.settled);

@@ -17,6 +17,7 @@ typedef struct {
     atomic_int queued;      /* threads that wait for a turn or have it */
     struct member *members; /* those whose turn is over and who wait for the commit */
     bool reads, syncs;      /* of the open transaction */
+    bool is_patient;        /* every turn in it was DB_PATIENT */
     int64_t changes_before_turn;
     bool broken; /* the failure was SQLite's own */
     sqlite3_stmt *statements[DB_MAX_STATEMENTS], *current;

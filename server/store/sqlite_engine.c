@@ -39,6 +39,19 @@ static int64_t bytes_in_use(db_connection *db) {
     return (pages - db_scalar(db, "PRAGMA freelist_count", NULL)) * SQLITE_PAGE_BYTES;
 }
 
+static int64_t reserve_of(const struct statvfs *disk) {
+    return MIN(RESERVE_BYTES, (int64_t)(disk->f_blocks * disk->f_frsize / 4));
+}
+
+/* The log is copied into the database, with two syncs, whenever it reaches this size. SQLite's own
+ * 4 MiB would do that three times in an upload of an 800 x 2000 matrix. */
+static void size_log(sqlite_engine *self) {
+    struct statvfs disk;
+    if (fstatvfs(self->folder, &disk) == 0 && disk.f_blocks > 0)
+        sqlite3_wal_autocheckpoint(self->writer.handle,
+                                   (int)(reserve_of(&disk) / 2 / SQLITE_PAGE_BYTES));
+}
+
 static void require_disk(db_connection *db, int64_t bytes, int64_t at_once) {
     sqlite_engine *self = (sqlite_engine *)db->engine;
     struct statvfs disk;
@@ -46,8 +59,7 @@ static void require_disk(db_connection *db, int64_t bytes, int64_t at_once) {
     /* Where the size is unknown, the write itself finds out. */
     if (fstatvfs(self->folder, &disk) != 0 || disk.f_blocks == 0)
         return;
-    int64_t reserve = MIN(RESERVE_BYTES, (int64_t)(disk.f_blocks * disk.f_frsize / 4));
-    int64_t spare = (int64_t)(disk.f_bavail * disk.f_frsize) - reserve;
+    int64_t spare = (int64_t)(disk.f_bavail * disk.f_frsize) - reserve_of(&disk);
     /* A transaction goes to the log first, so for a while it is there twice. */
     int64_t needed = bytes + at_once;
     /* Free pages, and pages that are still in the log, matter only when it is close. */
@@ -89,8 +101,10 @@ db_engine *sqlite_open(const char *folder, api_error *error) {
         self->folder >= 0 && sqlite_connect(&self->writer, &self->engine, self->path.text, error);
     for (int i = 0; ok && i < READERS; i++)
         ok = sqlite_connect(&self->readers[i], &self->engine, self->path.text, error);
-    if (ok)
-        return &self->engine;
-    close_engine(&self->engine);
-    return NULL;
+    if (!ok) {
+        close_engine(&self->engine);
+        return NULL;
+    }
+    size_log(self);
+    return &self->engine;
 }

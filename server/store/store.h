@@ -71,6 +71,7 @@ typedef struct {
     double keep_s;
     double memory_bytes; /* the peak of one task, inputs included */
     bool needs_cuda;
+    bool is_patient; /* storing it may take a few milliseconds longer, to share a sync */
 } job_submission;
 
 typedef struct {
