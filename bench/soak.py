@@ -18,7 +18,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.load import WAIT, Connection, Target, private_daemon
+from bench.daemon import Daemon
+from bench.load import WAIT, Connection, private_daemon
 from bench.problems import make
 
 
@@ -34,7 +35,7 @@ def time_health(port: int, seconds: float) -> list[float]:
     return delays
 
 
-async def follow(target: Target, job_id: str) -> None:
+async def follow(target: Daemon, job_id: str) -> None:
     with closing(await Connection.open(target)) as connection:
         await connection.start("GET", f"/v1/jobs/{job_id}/events")
         await connection.reader.readuntil(b": open")
@@ -45,12 +46,12 @@ async def follow(target: Target, job_id: str) -> None:
             tail = tail[-16:] + piece
 
 
-async def follow_long_jobs(target: Target, streams: int) -> None:
+async def follow_long_jobs(target: Daemon, streams: int) -> None:
     """Keeps the streams on a running job with slow iterations, which is replaced every half minute."""
     random = np.random.default_rng(0)
     with closing(await Connection.open(target)) as connection:
         job = {
-            "A": {"id": await connection.upload(random.normal(size=(1500, 3000)))},
+            "A": target.upload(random.normal(size=(1500, 3000))),
             "y": random.normal(size=1500).tolist(),
             "model": "gig",
             "options": {"schedule": "paper", "tolerance": 0, "max_iterations": 10_000},
@@ -64,7 +65,7 @@ async def follow_long_jobs(target: Target, streams: int) -> None:
                 await connection.call("POST", f"/v1/jobs/{job_id}/cancel")
 
 
-async def run_small_jobs(target: Target, job: dict) -> None:
+async def run_small_jobs(target: Daemon, job: dict) -> None:
     with closing(await Connection.open(target)) as connection:
         for format_name in itertools.cycle(["json", "npz", "mat", "csv"]):
             job_id = (await connection.submit(job, f"Idempotency-Key: {uuid.uuid4()}\r\n"))["id"]
@@ -75,7 +76,7 @@ async def run_small_jobs(target: Target, job: dict) -> None:
             await asyncio.sleep(0.5)
 
 
-async def move_files(target: Target, job: dict) -> None:
+async def move_files(target: Daemon, job: dict) -> None:
     table = io.BytesIO()
     np.savetxt(table, np.random.default_rng(0).normal(size=(500, 1000)), delimiter=",")
     with closing(await Connection.open(target)) as connection:
@@ -87,7 +88,7 @@ async def move_files(target: Target, job: dict) -> None:
             await asyncio.sleep(5)
 
 
-async def report(target: Target, seconds: float) -> None:
+async def report(target: Daemon, seconds: float) -> None:
     print("| Second | Resident MiB | Open streams | Replies |\n|---|---|---|---|")
     with closing(await Connection.open(target)) as connection:
         for step in range(1, 11):
@@ -97,10 +98,9 @@ async def report(target: Target, seconds: float) -> None:
             print(f"| {step * seconds / 10:.0f} | {memory:.1f} | {held:.0f} | {target.statuses.total()} |")
 
 
-async def soak(target: Target, seconds: float, streams: int) -> None:
+async def soak(target: Daemon, seconds: float, streams: int) -> None:
     A, _, y = make("paper-60", 0)
-    with closing(await Connection.open(target)) as connection:
-        small = {"A": {"id": await connection.upload(A)}, "y": y.tolist(), "model": "gig"}
+    small = {"A": target.upload(A), "y": y.tolist(), "model": "gig"}
     loads = [run_small_jobs(target, small) for _ in range(4)] + [move_files(target, small | {"A": A.tolist()})]
     loads.append(follow_long_jobs(target, streams))
     tasks = [asyncio.create_task(load) for load in [*loads, report(target, seconds)]]

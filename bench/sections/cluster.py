@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from bench.daemon import Daemon, node
 from bench.harness import Harness
-from bench.load import WAIT, Connection, Target, private_node
+from bench.load import Connection
 from bench.problems import make
 from bench.sections.http_jobs import CLIENTS, submit_in_turn
 from bench.tables import Row
@@ -28,11 +29,11 @@ class Cluster:
     program: Path
     database: Postgres
 
-    def api(self) -> AbstractContextManager[Target]:
-        return private_node(self.program, "serve", "--database", self.database.url(), "--workers", "0")
+    def api(self) -> AbstractContextManager[Daemon]:
+        return node(self.program, "serve", "--database", self.database.url(), "--workers", "0")
 
-    def worker(self) -> AbstractContextManager[Target]:
-        return private_node(self.program, "worker", "--database", self.database.url(), "--workers", "1")
+    def worker(self) -> AbstractContextManager[Daemon]:
+        return node(self.program, "worker", "--database", self.database.url(), "--workers", "1")
 
     def database_seconds(self) -> float:
         """The CPU time of all its processes, living and dead."""
@@ -42,27 +43,18 @@ class Cluster:
         return sum(int(ticks) for times in fields for ticks in times) / os.sysconf("SC_CLK_TCK")
 
 
-async def show(client: Connection, job: dict[str, Any], headers: str = "") -> dict[str, Any]:
-    return json.loads(await client.call("GET", f"/v1/jobs/{job['id']}", headers=headers))
+async def show(client: Connection, job: dict[str, Any]) -> dict[str, Any]:
+    return json.loads(await client.call("GET", f"/v1/jobs/{job['id']}"))
 
 
-async def solve(client: Connection, spec: dict[str, Any]) -> dict[str, Any]:
-    job = await client.submit(spec, WAIT)
-    while job["status"] in ("queued", "running"):
-        job = await show(client, job, WAIT)
-    if job["status"] != "succeeded":
-        raise RuntimeError(f"the job did not succeed: {job}")
-    return job
-
-
-async def studies(cluster: Cluster, api: Target, harness: Harness) -> list[Row]:
-    client, seconds, batches = await Connection.open(api), [], 0
+async def studies(cluster: Cluster, api: Daemon, harness: Harness) -> list[Row]:
+    seconds, batches = [], 0
     used = cluster.database_seconds()
     with ExitStack() as workers:
         for _ in range(2):
             newest = await Connection.open(workers.enter_context(cluster.worker()))
             start = time.perf_counter()
-            job = await solve(client, STUDY | {"trials": harness.trials or 2000, "seed": harness.first_seed})
+            job = api.run(STUDY | {"trials": harness.trials or 2000, "seed": harness.first_seed})
             seconds.append(time.perf_counter() - start)
             batches += job["progress"]["total"]
         used = cluster.database_seconds() - used
@@ -76,10 +68,10 @@ async def studies(cluster: Cluster, api: Target, harness: Harness) -> list[Row]:
     ]
 
 
-async def small_jobs(cluster: Cluster, api: Target, harness: Harness) -> list[Row]:
+async def small_jobs(cluster: Cluster, api: Daemon, harness: Harness) -> list[Row]:
     A, _, y = make("paper-60", harness.first_seed)
     clients, jobs_each = [await Connection.open(api) for _ in range(CLIENTS)], harness.trials or 100
-    job = {"A": {"id": await clients[0].upload(A)}, "y": y.tolist(), "model": "gig"}
+    job = {"A": api.upload(A), "y": y.tolist(), "model": "gig"}
     with cluster.worker(), cluster.worker():
         used, start = cluster.database_seconds(), time.perf_counter()
         await asyncio.gather(*(submit_in_turn(client, job, jobs_each) for client in clients))
@@ -90,7 +82,7 @@ async def small_jobs(cluster: Cluster, api: Target, harness: Harness) -> list[Ro
     ]
 
 
-async def killed_worker(cluster: Cluster, api: Target, harness: Harness) -> list[Row]:
+async def killed_worker(cluster: Cluster, api: Daemon, harness: Harness) -> list[Row]:
     A, _, y = make("paper-60", harness.first_seed)
     client = await Connection.open(api)
     options = {"tolerance": 0, "max_iterations": 10**6}
@@ -108,17 +100,17 @@ async def killed_worker(cluster: Cluster, api: Target, harness: Harness) -> list
     return [["From a worker's kill until its job runs again", f"{seconds:.1f} s"]]
 
 
-def peak_mebibytes(node: Target) -> float:
+def peak_mebibytes(node: Daemon) -> float:
     return int(Path(f"/proc/{node.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
 
-async def large_array(cluster: Cluster, api: Target, harness: Harness) -> list[Row]:
+async def large_array(cluster: Cluster, api: Daemon, harness: Harness) -> list[Row]:
     A = np.random.default_rng(harness.first_seed).standard_normal((1000, 125_000))
-    client, start = await Connection.open(api), time.perf_counter()
-    job = {"A": {"id": await client.upload(A)}, "y": A[:, 7].tolist(), "model": "gig", "outputs": ["x"]}
+    start = time.perf_counter()
+    job = {"A": api.upload(A), "y": A[:, 7].tolist(), "model": "gig", "outputs": ["x"]}
     seconds = time.perf_counter() - start
     with cluster.worker():
-        x = (await solve(client, job | {"options": {"max_iterations": 2}}))["result"]["x"]
+        x = api.solve(job | {"options": {"max_iterations": 2}})["x"]
     if np.argmax(x) != 7:
         raise RuntimeError("the large array gave a wrong answer")
     return [

@@ -3,8 +3,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from bench.daemon import Daemon
 from bench.harness import Harness
-from bench.load import WAIT, Connection, Target, private_daemon
+from bench.load import WAIT, Connection, private_daemon
 from bench.problems import make
 from bench.tables import Row
 
@@ -17,10 +18,10 @@ async def submit_in_turn(connection: Connection, job: dict[str, Any], count: int
     return [(await connection.submit(job, WAIT))["result"]["diagnostics"]["solve_seconds"] for _ in range(count)]
 
 
-async def measure(target: Target, seed: int, jobs_each: int, settings: dict[str, Any]) -> Row:
+async def measure(target: Daemon, seed: int, jobs_each: int, settings: dict[str, Any]) -> Row:
     A, _, y = make("paper-60", seed)
     clients = [await Connection.open(target) for _ in range(CLIENTS)]
-    job = {"A": {"id": await clients[0].upload(A)}, "y": y.tolist(), **settings}
+    job = {"A": target.upload(A), "y": y.tolist(), **settings}
     # solve_seconds is wall time, which load would stretch and so flatter the rest. Hence the least, taken alone.
     solve = min(await submit_in_turn(clients[0], job, 50))
     cpu, start = await clients[0].metric("process_cpu_seconds_total"), time.perf_counter()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import vbrecon
 
+from bench.daemon import Daemon
 from bench.harness import Harness
 from bench.load import private_daemon
 from bench.problems import make
@@ -29,11 +30,6 @@ def post(connection: HTTPConnection, body: bytes) -> bytes:
     return reply.read()
 
 
-def upload(connection: HTTPConnection, A: np.ndarray) -> dict[str, str]:
-    connection.request("POST", "/v1/arrays", json.dumps(A.tolist()))
-    return {"id": json.load(connection.getresponse())["id"]}
-
-
 def by_hand(connection: HTTPConnection, A: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.array(json.loads(post(connection, encode(A, y)))["result"]["x"])
 
@@ -45,10 +41,10 @@ def milliseconds(call: Callable[..., object], *arguments: Any) -> np.ndarray:
     return 1e3 * ([time.perf_counter(), time.process_time()] - start)
 
 
-def measure(port: int, problems: list[Problem], same_A: bool) -> Row:
+def measure(daemon: Daemon, problems: list[Problem], same_A: bool) -> Row:
     """Medians. The three ways take turns on each problem."""
-    with closing(HTTPConnection("127.0.0.1", port)) as bare, vbrecon.Client(f"127.0.0.1:{port}") as client:
-        stored, cells = same_A and upload(bare, problems[0][0]), []
+    with closing(HTTPConnection(daemon.address)) as bare, vbrecon.Client(daemon.address) as client:
+        stored, cells = same_A and daemon.upload(problems[0][0]), []
         for A, y in problems:
             bare_ms = milliseconds(post, bare, encode(stored or A, y))
             client_ms = milliseconds(client.solve, A, y)
@@ -66,7 +62,7 @@ def rows(harness: Harness) -> Iterator[Row]:
     small = [make("paper-60", seed) for seed in harness.seeds(100)]
     A, _, y = small[0]
     with private_daemon(harness.build / "vbrecon", workers=1) as target:
-        yield ["paper-60, the same A", *measure(target.port, [(A, y)] * len(small), same_A=True)]
-        yield ["paper-60, a new A each time", *measure(target.port, [(A, y) for A, _, y in small], same_A=False)]
+        yield ["paper-60, the same A", *measure(target, [(A, y)] * len(small), same_A=True)]
+        yield ["paper-60, a new A each time", *measure(target, [(A, y) for A, _, y in small], same_A=False)]
         large = [many_columns(seed) for seed in harness.seeds(3)]
-        yield ["500 × 1000, 200 columns of y, a new A each time", *measure(target.port, large, same_A=False)]
+        yield ["500 × 1000, 200 columns of y, a new A each time", *measure(target, large, same_A=False)]
