@@ -32,6 +32,13 @@ static size_t send_body(char *out, size_t unit, size_t room, void *context) {
     return size;
 }
 
+/* For a kept connection that turns out to be closed. Without it libcurl fails, and some versions
+ * then fail each later request on the handle too. */
+static int rewind_body(void *context, curl_off_t offset, int origin) {
+    ((transfer *)context)->sent = (size_t)offset;
+    return origin == SEEK_SET ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_FAIL;
+}
+
 static size_t keep_reply(char *piece, size_t unit, size_t size, void *context) {
     buffer *reply = ((transfer *)context)->reply;
     buffer_append(reply, piece, unit * size);
@@ -102,6 +109,8 @@ static void set_request(CURL *curl, transfer *current) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)current->size);
         curl_easy_setopt(curl, CURLOPT_READFUNCTION, send_body);
         curl_easy_setopt(curl, CURLOPT_READDATA, current);
+        curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, rewind_body);
+        curl_easy_setopt(curl, CURLOPT_SEEKDATA, current);
         curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, (long)BLOCK_BYTES);
     } else {
         curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
