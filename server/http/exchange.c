@@ -15,6 +15,7 @@
 
 /* A refused body up to this size is read, which keeps its connection open for the next request. */
 enum { SMALL_BODY_BYTES = 64 * 1024, MOST_BYTES_PAST_LIMIT = 64 << 20 };
+enum { HUNG_UP_SECONDS = 2 };
 
 /* It belongs to the socket's thread, or to a lane or the waiters while it is suspended. */
 typedef struct {
@@ -131,9 +132,19 @@ static enum MHD_Result read_headers(exchange *current, const char *method, const
     return current->body_unread ? send_reply(current) : MHD_YES;
 }
 
+/* With epoll, libmicrohttpd misses a close that arrives together with the last bytes. Half a body
+ * would then keep its memory or its file until the idle timeout. */
+static void notice_hang_up(const exchange *current) {
+    const http_request *request = &current->request;
+    if (current->body_bytes != request_body_size(request) && waiter_has_hung_up(&request->wait))
+        MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                                  (unsigned)HUNG_UP_SECONDS);
+}
+
 static enum MHD_Result read_body(exchange *current, const char *piece, size_t size) {
     http_request *request = &current->request;
     current->body_bytes += size;
+    notice_hang_up(current);
     if (current->failed)
         return current->body_bytes < request->service->config.max_body_bytes + MOST_BYTES_PAST_LIMIT
                    ? MHD_YES

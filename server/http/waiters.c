@@ -35,19 +35,19 @@ static void wake(waiter_list *list, waiter *entry) {
     lane_add(list->threads, entry->turn);
 }
 
-/* libmicrohttpd does not watch a suspended connection, so one whose client gave up would count
- * against the limit on connections until its deadline. */
-static bool has_hung_up(const waiter *entry) {
+bool waiter_has_hung_up(const waiter *entry) {
     return poll(&(struct pollfd){.fd = entry->socket, .events = POLLRDHUP}, 1, 0) > 0;
 }
 
+/* libmicrohttpd does not watch a suspended connection, so one whose client gave up would count
+ * against the limit on connections until its deadline. */
 static void wake_overdue(waiter_list *list, double now, bool checks_hang_ups) {
     for (size_t i = 0; i < BUCKETS; i++)
         for (waiter *entry = LIST_FIRST(&list->buckets[i]), *next; entry; entry = next) {
             next = LIST_NEXT(entry, link);
             if (!entry->asleep)
                 continue;
-            entry->dismissed = list->closed || (checks_hang_ups && has_hung_up(entry));
+            entry->dismissed = list->closed || (checks_hang_ups && waiter_has_hung_up(entry));
             if (entry->dismissed || entry->deadline <= now)
                 wake(list, entry);
             else

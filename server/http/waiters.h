@@ -20,6 +20,9 @@ typedef struct waiter {
     LIST_ENTRY(waiter) link;
 } waiter;
 
+/* Whether its client has closed its side of the socket. */
+bool waiter_has_hung_up(const waiter *entry);
+
 typedef struct waiter_list waiter_list;
 
 /* Borrows the lane. NULL on failure. Free it once the HTTP server and the workers have stopped. */
