@@ -1,6 +1,7 @@
 #include "api/openapi.h"
 
 #include "api/experiments/keys.h"
+#include "api/formats/formats.h"
 #include "api/formats/json_writer.h"
 #include "api/job_settings.h"
 #include "api/job_signal.h"
@@ -171,13 +172,27 @@ static bool name_operators(json_t *properties) {
     return true;
 }
 
+/* The fixed part lists only JSON, as the one format with a schema. */
+static bool name_result_formats(json_t *document) {
+    json_t *names = NULL, *types = NULL;
+    bool ok = json_unpack(document, "{s:{s:{s:{s:[{}, {s:{s:o}}], s:{s:{s:o}}}}}}", "paths",
+                          "/v1/jobs/{id}/result", "get", "parameters", "schema", "enum", &names,
+                          "responses", "200", "content", &types) == 0;
+    const file_format *format;
+    for (size_t i = 0; ok && (format = format_at(i)); i++)
+        if (format->write && !json_object_get(types, format->media_type))
+            ok = json_array_append_new(names, json_string(format->name)) == 0 &&
+                 json_object_set_new(types, format->media_type, json_object()) == 0;
+    return ok;
+}
+
 void openapi_write(buffer *out) {
     json_t *document = json_loadb((const char *)fixed_part, sizeof fixed_part, 0, NULL);
     json_t *info = NULL, *settings = NULL, *keys = NULL, *operator_keys = NULL;
     bool ok = json_unpack(document, "{s:o, s:{s:{s:o, s:{s:o}, s:{s:o}}}}", "info", &info,
                           "components", "schemas", "Settings", &settings, "ExperimentSpec",
                           "properties", &keys, "Operator", "properties", &operator_keys) == 0 &&
-              name_operators(operator_keys) &&
+              name_operators(operator_keys) && name_result_formats(document) &&
               json_object_set_new(info, "version", json_string(vb_version())) == 0 &&
               json_object_set_new(settings, "anyOf", schemas_of(write_models)) == 0 &&
               json_object_update_new(keys, schemas_of(write_experiment_keys)) == 0;
