@@ -1,9 +1,9 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET GLOBAL libsodium)
 
 file(GLOB SOURCES CONFIGURE_DEPENDS *.c experiments/*.c)
 add_library(vbrecon_api STATIC ${SOURCES})
-target_link_libraries(vbrecon_api PRIVATE PkgConfig::SODIUM)
+target_link_libraries(vbrecon_api PUBLIC PkgConfig::SODIUM)
 target_include_directories(vbrecon_api PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(vbrecon_api PUBLIC vbrecon_solvers PkgConfig::JANSSON m)
 add_subdirectory(formats)

@@ -38,6 +38,12 @@ void buffer_append_text(buffer *bytes, const char *text) {
     buffer_append(bytes, text, strlen(text));
 }
 
+void buffer_drop_start(buffer *bytes, size_t count) {
+    bytes->size -= count;
+    memmove(bytes->data, bytes->data + count, bytes->size);
+    bytes->data[bytes->size] = '\0';
+}
+
 void buffer_free(buffer *bytes) {
     free(bytes->data);
     *bytes = (buffer){0};

@@ -19,5 +19,8 @@ void buffer_commit(buffer *bytes, size_t count);
 void buffer_append(buffer *bytes, const void *data, size_t count);
 void buffer_append_text(buffer *bytes, const char *text);
 
+/* Moves the rest to the front. `count` is at most the size, which is not 0. */
+void buffer_drop_start(buffer *bytes, size_t count);
+
 /* Frees the bytes and leaves an empty buffer. */
 void buffer_free(buffer *bytes);

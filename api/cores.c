@@ -1,6 +1,7 @@
 #include "api/cores.h"
 
 #include "api/control_group.h"
+#include "vbrecon/runtime.h"
 
 #include <math.h>
 #include <sched.h>
@@ -17,4 +18,8 @@ int cores_for_one_job(void) {
     long cap = setting ? strtol(setting, NULL, 10) : 0;
     int cores = cores_available();
     return cap >= 1 && cap < cores ? (int)cap : cores;
+}
+
+int cores_safe_for_solves(int wanted) {
+    return wanted > 1 && vb_blas_threading_in_use() == VB_BLAS_SERIAL ? 1 : wanted;
 }

@@ -15,35 +15,36 @@ static void write_fields(buffer *out, const json_t *fields) {
     free(sorted);
 }
 
-static void write_source(buffer *out, const job_spec *job, job_array role) {
-    if (job_stores_by_id(job, role)) {
+/* Settings go by name, so a stored job outlives a change to the tables or the default model. */
+static void write_model(buffer *out, const job_spec *job) {
+    write_string(out, "model", job->kind == JOB_STUDY ? NULL : vb_model_name(job->settings.model));
+}
+
+static byte_span write_source(buffer *out, const job_spec *job, job_array role, bool by_id) {
+    const array *values = &job->arrays[role];
+    if (by_id) {
         write_string(out, job_array_name(role), job->uploads[role].id);
-    } else if (job->arrays[role].values) {
-        upload_description layout = upload_describe(&job->arrays[role]);
+        return (byte_span){0};
+    }
+    if (values->values) {
+        upload_description layout = upload_describe(values);
         write_json(out, job_array_name(role), layout.text, strlen(layout.text));
     }
+    return (byte_span){values->values, array_doubles(values) * sizeof(double)};
 }
 
-/* Settings go by name, so a stored job outlives a change to the tables or the default model. */
-static void write_header(buffer *out, const job_spec *job) {
-    write_object_start(out, NULL);
-    write_fields(out, job->fields);
-    write_string(out, "model", job->kind == JOB_STUDY ? NULL : vb_model_name(job->settings.model));
-    for (job_array role = 0; role < JOB_ARRAY_COUNT; role++)
-        write_source(out, job, role);
-    write_object_end(out);
-}
-
-bool job_to_parts(const job_spec *job, buffer *header, byte_span parts[JOB_PART_COUNT],
-                  api_error *error) {
-    write_header(header, job);
-    parts[0] = (byte_span){header->data, header->size};
+bool job_to_parts(const job_spec *job, job_form form, buffer *header,
+                  byte_span parts[JOB_PART_COUNT], api_error *error) {
+    write_object_start(header, NULL);
+    write_fields(header, job->fields);
+    if (form == JOB_AS_STORED)
+        write_model(header, job);
     for (job_array role = 0; role < JOB_ARRAY_COUNT; role++) {
-        const array *values = &job->arrays[role];
-        parts[1 + role] = job_stores_by_id(job, role)
-                              ? (byte_span){0}
-                              : (byte_span){values->values, array_doubles(values) * sizeof(double)};
+        bool by_id = form == JOB_AS_STORED ? job_stores_by_id(job, role) : job->uploads[role].id[0];
+        parts[1 + role] = write_source(header, job, role, by_id);
     }
+    write_object_end(header);
+    parts[0] = (byte_span){header->data, header->size};
     return !header->failed || API_NO_MEMORY(error);
 }
 

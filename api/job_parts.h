@@ -11,9 +11,14 @@ typedef struct {
     size_t size;
 } byte_span;
 
-/* `parts` borrow from the validated `job` and from `header`, which the caller frees. */
-bool job_to_parts(const job_spec *job, buffer *header, byte_span parts[JOB_PART_COUNT],
-                  api_error *error);
+typedef enum {
+    JOB_AS_STORED, /* once validated: with its model, and copies of the uploads that it keeps */
+    JOB_AS_SENT    /* with nothing added, so it needs no validation and no uploads */
+} job_form;
+
+/* `parts` borrow from `job` and from `header`, which the caller frees. */
+bool job_to_parts(const job_spec *job, job_form form, buffer *header,
+                  byte_span parts[JOB_PART_COUNT], api_error *error);
 
 /* A hash in hexadecimal, the same for a repeated submission whatever its spacing and key order. */
 void job_fingerprint(const byte_span parts[JOB_PART_COUNT], char text[JOB_FINGERPRINT_SIZE]);

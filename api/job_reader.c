@@ -23,8 +23,14 @@ static bool judge_outer_key(const char *key, bool *holds_arrays, api_error *erro
             *holds_arrays = i >= PLAIN_KEYS && i < PLAIN_KEYS + JOB_OUTER_ARRAY_COUNT;
             return true;
         }
-    if (check_not_a_setting(key, error))
-        refuse_unknown_name(error, key, "key", key, known);
+    if (!check_not_a_setting(key, error))
+        return false;
+    /* Most jobs are reconstructions, and the keys of a study would bury theirs. */
+    const char *nearest = nearest_name(key, known);
+    for (size_t i = 0; i < count - EXPERIMENT_KEY_COUNT; i++)
+        if (known[i] == nearest)
+            known[count - EXPERIMENT_KEY_COUNT] = NULL;
+    refuse_unknown_name(error, key, "key", key, known);
     return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/formats/json_writer.h"
 
+#include <sodium.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -14,6 +15,12 @@ job_status job_status_named(const char *name) {
     while (status < JOB_STATUS_COUNT && strcmp(job_status_names[status], name) != 0)
         status++;
     return status;
+}
+
+void random_id(char id[JOB_ID_SIZE]) {
+    unsigned char random[JOB_ID_SIZE / 2];
+    randombytes_buf(random, sizeof random);
+    sodium_bin2hex(id, JOB_ID_SIZE, random, sizeof random);
 }
 
 bool job_has_ended(const job_record *record) {
@@ -55,8 +62,7 @@ void job_batches_write(buffer *out, const char *key, const job_record *record) {
     write_object_end(out);
 }
 
-void job_record_write(buffer *out, const job_record *record, const vb_iteration *progress,
-                      const buffer *result) {
+void job_record_start(buffer *out, const job_record *record, const vb_iteration *progress) {
     write_object_start(out, NULL);
     write_string(out, "id", record->id);
     write_string(out, "status", job_status_names[record->status]);
@@ -74,9 +80,15 @@ void job_record_write(buffer *out, const job_record *record, const vb_iteration 
         api_error_write(out, "error", &record->error);
     else
         write_null(out, "error");
+    write_json(out, "result", "", 0);
+}
+
+void job_record_write(buffer *out, const job_record *record, const vb_iteration *progress,
+                      const buffer *result) {
+    job_record_start(out, record, progress);
     if (result)
-        write_json(out, "result", result->data, result->size);
+        buffer_append(out, result->data, result->size);
     else
-        write_null(out, "result");
+        buffer_append_text(out, "null");
     write_object_end(out);
 }

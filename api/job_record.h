@@ -34,12 +34,18 @@ typedef struct {
     api_error error;                             /* only for JOB_FAILED */
 } job_record;
 
+/* Makes up the id of a new job or array, or a key. */
+void random_id(char id[JOB_ID_SIZE]);
+
 bool job_has_ended(const job_record *record);
 
 /* Appends the job to `out`. `progress` and the `result` document are borrowed and may be NULL.
  * A job with batches shows those as its progress. */
 void job_record_write(buffer *out, const job_record *record, const vb_iteration *progress,
                       const buffer *result);
+
+/* The same up to where the result goes. The caller appends that, and a closing brace. */
+void job_record_start(buffer *out, const job_record *record, const vb_iteration *progress);
 
 /* Some of its members, written as by json_writer.h. Unix milliseconds become RFC 3339, or null. */
 void job_progress_write(buffer *out, const char *key, const vb_iteration *progress);

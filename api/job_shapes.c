@@ -31,6 +31,12 @@ static bool refuse_mask(api_error *error) {
         "the indices that were measured, with only their values in y");
 }
 
+bool job_looks_swapped(const job_spec *job) {
+    const array *A = &job->arrays[JOB_A], *y = &job->arrays[JOB_Y];
+    return A->values && array_is_vector(A) && y->rank == 2 && !array_is_vector(y) &&
+           y->shape[0] == array_count(A);
+}
+
 static const char *likely_cause(const job_spec *job) {
     const array *y = &job->arrays[JOB_Y];
     size_t rows = vb_operator_rows(job->A), columns = vb_operator_columns(job->A);

@@ -14,3 +14,6 @@ array job_x_shape(const job_spec *job);
 
 /* Refuses an x that would be too large, and an x_true that does not match it. */
 bool job_check_x(const job_spec *job, api_error *error);
+
+/* Whether A is a flat list, a row or a column, with a value for each row of a matrix y. */
+bool job_looks_swapped(const job_spec *job);

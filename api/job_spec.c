@@ -14,6 +14,11 @@
 static const char *const kind_names[] = {
     [JOB_RECONSTRUCT] = "reconstruct", [JOB_STUDY] = "study", [JOB_TUNE] = "tune", NULL};
 
+static bool is_kind_of_signal(const char *name) {
+    vb_settings settings = vb_settings_for(vb_model_at(0));
+    return vb_settings_choose(&settings, VB_SIGNAL, "kind", name, &(vb_error){0}) == VB_OK;
+}
+
 static bool read_kind(const json_t *given, job_kind *kind, api_error *error) {
     const char *name = given ? json_string_value(given) : kind_names[JOB_RECONSTRUCT];
     if (!name) {
@@ -25,6 +30,11 @@ static bool read_kind(const json_t *given, job_kind *kind, api_error *error) {
             *kind = i;
             return true;
         }
+    if (is_kind_of_signal(name))
+        return API_FAIL(error, API_INVALID, "kind",
+                        "kind: found \"%s\", which belongs in signal.kind; expected "
+                        "\"reconstruct\", \"study\" or \"tune\"",
+                        name);
     refuse_unknown_name(error, "kind", "kind", name, kind_names);
     return false;
 }
@@ -61,6 +71,16 @@ static bool check_y_given(const array *y, api_error *error) {
     return array_count(y) > 0 || array_refuse_shape(y, "y", "one value for each row of A", error);
 }
 
+/* One column is a possible A. */
+static bool check_not_swapped(const job_spec *job, api_error *error) {
+    const array *A = &job->arrays[JOB_A];
+    return !job_looks_swapped(job) || (A->rank == 2 && A->shape[1] == 1) ||
+           API_FAIL(error, API_INVALID, "A",
+                    "A: found an array of shape %s, expected a matrix with a row for each row of y "
+                    "%s; A and y are probably swapped",
+                    array_shape_text(A).text, array_shape_text(&job->arrays[JOB_Y]).text);
+}
+
 static bool check_with_solver(const job_spec *job, api_error *error) {
     vb_problem problem = job_spec_problem(job);
     vb_error cause;
@@ -68,8 +88,9 @@ static bool check_with_solver(const job_spec *job, api_error *error) {
 }
 
 bool job_spec_check_problem(job_spec *job, api_error *error) {
-    return check_y_given(&job->arrays[JOB_Y], error) && job_operators_make(job, error) &&
-           job_fit_y(job, error) && check_with_solver(job, error) && job_check_x(job, error);
+    return check_y_given(&job->arrays[JOB_Y], error) && check_not_swapped(job, error) &&
+           job_operators_make(job, error) && job_fit_y(job, error) &&
+           check_with_solver(job, error) && job_check_x(job, error);
 }
 
 static bool read_reconstruction(job_spec *job, api_error *error) {

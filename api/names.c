@@ -33,7 +33,7 @@ static size_t distance_to(const char *name, const char *known) {
     return strlen(name) >= 3 && strcasestr(known, name) ? MIN(distance, 1) : distance;
 }
 
-static const char *nearest_name(const char *name, const char *const *known) {
+const char *nearest_name(const char *name, const char *const *known) {
     const char *nearest = known[0];
     for (; *known; known++)
         if (distance_to(name, *known) < distance_to(name, nearest))

@@ -29,3 +29,6 @@ json_t *member_if_given(const json_t *object, const char *key);
 
 /* Refuses a key at the top of a job that some model has as a setting, and says where it belongs. */
 bool check_not_a_setting(const char *key, api_error *error);
+
+/* One of `known`, which ends with NULL. The first wins a tie. */
+const char *nearest_name(const char *name, const char *const *known);

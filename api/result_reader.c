@@ -37,16 +37,6 @@ const char *result_member(const char *object, const char *key) {
     return NULL;
 }
 
-/* result_document_write puts the arrays first, and the diagnostics straight after them. */
-void result_drop_arrays(buffer *document) {
-    const char *diagnostics = result_member(document->data, "diagnostics");
-    if (!diagnostics)
-        return;
-    const char *rest = diagnostics - strlen("\"diagnostics\":");
-    document->size -= rest - (document->data + 1);
-    memmove(document->data + 1, rest, document->size);
-}
-
 size_t result_value_size(const char *value) {
     return skip_value(value) - value;
 }

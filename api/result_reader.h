@@ -20,6 +20,3 @@ const char *result_list_next(const char *at);
 
 /* How many entries the list at `value` has. */
 size_t result_list_length(const char *value);
-
-/* Cuts x and the other arrays out of a result. That of a study or a tune stays whole. */
-void result_drop_arrays(buffer *document);

@@ -1,4 +1,4 @@
-pkg_check_modules(VBRECON_CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
+pkg_check_modules(VBRECON_CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl>=7.80)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.c)
 add_executable(vbrecon ${SOURCES})

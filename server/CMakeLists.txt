@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
-pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET libmicrohttpd sqlite3 libsodium libpq)
+pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71 sqlite3>=3.37
+                  libpq)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS *.c)
 add_library(vbrecon_server STATIC ${SOURCES})

@@ -115,7 +115,10 @@ bool format_read(const char *path, const read_options *options, array *values, a
                          options, "%s", strerror(errno));
     bool ok = read_file(&file, &limited, values, error);
     fclose(file);
-    return ok;
+    if (ok || error->status != API_NOT_FOUND)
+        return ok;
+    error->status = API_INVALID;
+    return options->is_optional;
 }
 
 bool format_write(const file_format *format, FILE *file, const named_array *arrays, size_t count,

@@ -9,6 +9,7 @@ typedef struct {
     const char *place;    /* names the file in an error */
     const char *variable; /* which array of a .mat or .npz, or column of a table; may be NULL */
     size_t max_bytes;     /* on the array as doubles, and on what is decompressed; 0 for the most */
+    bool is_optional;     /* a file without the variable is no error, and leaves the array empty */
 } read_options;
 
 typedef struct {

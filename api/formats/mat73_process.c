@@ -30,7 +30,8 @@ __attribute__((constructor)) static void act_as_child(int argc, char **argv) {
     enum { SPARE_SECONDS = 10, BYTES_PER_SECOND = 1 << 24 };
     if (argc <= MAX_BYTES || strcmp(argv[NAME], CHILD_NAME) != 0)
         return;
-    read_options options = {argv[PLACE], argv[VARIABLE], strtoull(argv[MAX_BYTES], NULL, 10)};
+    read_options options = {argv[PLACE], argv[VARIABLE],
+                            .max_bytes = strtoull(argv[MAX_BYTES], NULL, 10)};
     rlim_t seconds = SPARE_SECONDS + options.max_bytes / BYTES_PER_SECOND;
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});

@@ -66,12 +66,12 @@ bool variable_chosen(const variable_choice *choice, api_error *error) {
         return READ_INVALID(error, options, "found %zu arrays, so name the variable to read: %s",
                             choice->count, choice->names);
     if (choice->found_other)
-        return READ_INVALID(error, options,
-                            "found text, a cell, a struct or an object in %.64s, expected a "
-                            "numeric array saved as a variable of its own",
-                            options->variable ? options->variable : "every variable");
+        return READ_FAIL(error, API_NOT_FOUND, options,
+                         "found text, a cell, a struct or an object in %.64s, expected a "
+                         "numeric array saved as a variable of its own",
+                         options->variable ? options->variable : "every variable");
     if (choice->count == 0)
         return READ_INVALID(error, options, "found no numeric array");
-    return READ_INVALID(error, options, "found no variable %.64s, expected one of: %s",
-                        options->variable, choice->names);
+    return READ_FAIL(error, API_NOT_FOUND, options, "found no variable %.64s, expected one of: %s",
+                     options->variable, choice->names);
 }

@@ -31,4 +31,5 @@ typedef struct {
 
 /* Whether this is the one to read, provided that variable_chosen agrees once all are offered. */
 bool variable_offer(variable_choice *choice, const char *name, bool is_numeric);
+/* API_NOT_FOUND stands for a missing variable until format_read has seen it. */
 bool variable_chosen(const variable_choice *choice, api_error *error);

@@ -73,6 +73,15 @@ static bool start_job(job_spec *job, api_error *error) {
     return job->fields || API_NO_MEMORY(error);
 }
 
+/* MATLAB's empty matrix stands for none. */
+static bool read_truth_if_any(const char *path, job_spec *job, api_error *error) {
+    read_options options = {path, job_array_name(JOB_X_TRUE), .is_optional = true};
+    bool ok = format_read(path, &options, &job->arrays[JOB_X_TRUE], error);
+    if (array_count(&job->arrays[JOB_X_TRUE]) == 0)
+        job_array_drop(job, JOB_X_TRUE);
+    return ok;
+}
+
 /* A pipe cannot be looked into, and is taken for a job. So is a .json file that starts wrongly. */
 static bool read_one_file(const char *operand, y_need need, job_spec *job, api_error *error) {
     array_source source = source_of(operand);
@@ -83,7 +92,8 @@ static bool read_one_file(const char *operand, y_need need, job_spec *job, api_e
         return false;
     if (format->holds_many && !source.variable && need != Y_UNWANTED)
         return read_usual_variable(source.path, JOB_A, job, error) &&
-               read_usual_variable(source.path, JOB_Y, job, error);
+               read_usual_variable(source.path, JOB_Y, job, error) &&
+               read_truth_if_any(source.path, job, error);
     return read_source(&source, JOB_A, job, error) &&
            (need != Y_REQUIRED ||
             API_FAIL(error, API_INVALID, "",

@@ -42,7 +42,8 @@ static bool refuse_format(const char *found, const char *expected, const char *m
 }
 
 static bool check_screen(const result_file *file, api_error *error) {
-    bool is_text = strcmp(file->format, "json") == 0 || strcmp(file->format, "csv") == 0;
+    bool is_text = strcmp(file->format, "json") == 0 ||
+                   strncmp(format_named(file->format)->media_type, "text/", strlen("text/")) == 0;
     return is_text || !isatty(STDOUT_FILENO) ||
            API_FAIL(error, API_INVALID, "", "%s is not text; name a file with -o, or redirect it",
                     file->format);
@@ -72,9 +73,9 @@ bool result_file_narrow_job(const result_file *file, job_spec *job, api_error *e
     bool holds_all = format_named(file->format)->holds_many || strcmp(file->format, "json") == 0;
     if (job->experiment || (holds_all && !file->field))
         return true;
-    json_t *name = json_string(file->field ? file->field : "x");
-    bool ok = (name || API_NO_MEMORY(error)) && job_outputs_read(name, &job->outputs, error);
-    json_decref(name);
+    json_t *names = json_pack("[ss]", file->field ? file->field : "x", "metrics");
+    bool ok = (names || API_NO_MEMORY(error)) && job_outputs_read(names, &job->outputs, error);
+    json_decref(names);
     return ok;
 }
 
@@ -88,6 +89,12 @@ static bool fill(FILE *out, const void *context, api_error *error) {
     return result_export(what->document, what->file->format, what->file->field, out, error);
 }
 
+static void print_solve(const buffer *document) {
+    text_table table = {0};
+    summary_add_solve(&table, document);
+    table_print(&table);
+}
+
 bool result_file_write(const result_file *file, const buffer *document, api_error *error) {
     export what = {file, document};
     progress_erase();
@@ -96,6 +103,8 @@ bool result_file_write(const result_file *file, const buffer *document, api_erro
         return false;
     if (file->path)
         summary_print_experiment(document);
+    if (file->path && isatty(STDOUT_FILENO))
+        print_solve(document);
     /* Only JSON has room for them, and a redirected result is easily left unread. */
     summary_print_warnings(document);
     return true;

@@ -40,9 +40,8 @@ static void split_reply(buffer *reply, remote_job *job) {
     buffer_free(&head);
     if (*result != '{')
         return;
-    reply->size = end - result;
-    memmove(reply->data, result, reply->size);
-    reply->data[reply->size] = '\0';
+    reply->size = end - reply->data;
+    buffer_drop_start(reply, result - reply->data);
     job->result = *reply;
     *reply = (buffer){0};
 }

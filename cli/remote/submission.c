@@ -1,12 +1,11 @@
 #include "cli/remote/submission.h"
 
-#include "api/formats/json_writer.h"
 #include "api/formats/npy_header.h"
 #include "api/formats/npz.h"
 #include "api/job_input.h"
 #include "cli/terminal/interrupt.h"
-#include "server/http/request.h"
 
+#include <sodium.h>
 #include <string.h>
 
 /* Below this, writing and reading the text costs less than an upload's syncs. */
@@ -40,57 +39,45 @@ static bool upload_sparse(remote *server, const array *sparse, char id[UPLOAD_ID
     return ok;
 }
 
-static byte_span bytes_of(const array *values) {
-    return (byte_span){values->values, upload_bytes(values)};
-}
-
 static bool upload(remote *server, const array *values, char id[UPLOAD_ID_SIZE], api_error *error) {
     if (values->is_sparse)
         return upload_sparse(server, values, id, error);
     npy_header header = npy_header_of(values, NULL);
-    return send_file(server, (byte_span){&header, sizeof header}, bytes_of(values), id, error);
+    return send_file(server, (byte_span){&header, sizeof header},
+                     (byte_span){values->values, upload_bytes(values)}, id, error);
 }
 
-typedef struct {
-    const job_spec *job;
-    const job_uploads *uploads;
-} outgoing_job;
-
-static void write_header(buffer *out, const outgoing_job *outgoing) {
-    const job_spec *job = outgoing->job;
-    write_object_start(out, NULL);
-    write_tree(out, "fields", job->fields);
-    for (job_array role = 0; role < JOB_ARRAY_COUNT; role++) {
-        const char *made = outgoing->uploads->ids[role], *named = job->uploads[role].id;
-        upload_description layout = upload_describe(&job->arrays[role]);
-        if (made[0] || named[0])
-            write_string(out, job_array_name(role), made[0] ? made : named);
-        else if (job->arrays[role].values)
-            write_json(out, job_array_name(role), layout.text, strlen(layout.text));
-    }
-    write_object_end(out);
-}
-
-/* Gives the job in the parts of job_parts.h, from which job_input_write makes its JSON. */
 static bool read_part(void *context, int part, buffer *bytes, api_error *error) {
-    const outgoing_job *outgoing = context;
-    if (part == 0) {
-        write_header(bytes, outgoing);
-    } else {
-        byte_span values = bytes_of(&outgoing->job->arrays[part - 1]);
-        buffer_append(bytes, values.data, values.size);
-    }
+    const byte_span *parts = context;
+    buffer_append(bytes, parts[part].data, parts[part].size);
     return !bytes->failed || API_NO_MEMORY(error);
 }
 
+/* With the ids of `uploads` in place of their values. */
+static bool write_job(buffer *text, const job_spec *job, const job_uploads *uploads,
+                      api_error *error) {
+    job_spec view = *job;
+    for (job_array role = 0; role < JOB_ARRAY_COUNT; role++)
+        if (uploads->ids[role][0])
+            memcpy(view.uploads[role].id, uploads->ids[role], UPLOAD_ID_SIZE);
+    buffer header = {0};
+    byte_span parts[JOB_PART_COUNT];
+    bool ok = job_to_parts(&view, JOB_AS_SENT, &header, parts, error) &&
+              job_input_write(text, &(part_source){read_part, parts}, error) &&
+              (!text->failed || API_NO_MEMORY(error));
+    buffer_free(&header);
+    return ok;
+}
+
 /* It does not wait for the end, so that the id is known by the time Ctrl-C needs it. */
-static bool send_job(remote *server, outgoing_job outgoing, remote_job *submitted,
-                     api_error *error) {
+static bool send_job(remote *server, const job_spec *job, const job_uploads *uploads,
+                     remote_job *submitted, api_error *error) {
     char key[JOB_ID_SIZE];
+    if (sodium_init() < 0)
+        return API_FAIL(error, API_UNAVAILABLE, "", "cannot start libsodium");
     random_id(key);
     buffer text = {0};
-    bool ok = job_input_write(&text, &(part_source){read_part, &outgoing}, error) &&
-              (!text.failed || API_NO_MEMORY(error)) && interrupt_check(error);
+    bool ok = write_job(&text, job, uploads, error) && interrupt_check(error);
     remote_request request = {"POST", "/v1/jobs", {{text.data, text.size}}, .idempotency_key = key};
     ok = ok && remote_job_call(server, &request, submitted, error);
     buffer_free(&text);
@@ -103,7 +90,7 @@ bool submission_send(remote *server, const job_spec *job, job_uploads *uploads,
     for (job_array role = 0; ok && role < JOB_ARRAY_COUNT; role++)
         if (array_doubles(&job->arrays[role]) > MOST_INLINE_DOUBLES)
             ok = upload(server, &job->arrays[role], uploads->ids[role], error);
-    if (ok && send_job(server, (outgoing_job){job, uploads}, submitted, error))
+    if (ok && send_job(server, job, uploads, submitted, error))
         return true;
     interrupt_check(error);
     return false;

@@ -58,11 +58,8 @@ static void *take_batches(void *context) {
 }
 
 static int threads_for(const batches *all, int workers) {
-    /* The serial build gives wrong products under concurrent callers. */
-    if (vb_blas_threading_in_use() == VB_BLAS_SERIAL)
-        return 1;
-    double fit_in_memory = memory_default_budget() / job_memory_estimate(all->job);
-    return (int)fmax(1, fmin(fmin(workers, all->count), fit_in_memory));
+    double fit_in_memory = memory_shares_of(false).jobs / job_memory_estimate(all->job);
+    return (int)fmax(1, fmin(fmin(cores_safe_for_solves(workers), all->count), fit_in_memory));
 }
 
 /* The calling thread works too, so the job is done even if no other can be started. */

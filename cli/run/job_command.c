@@ -2,12 +2,14 @@
 
 #include "api/cores.h"
 #include "api/job_settings.h"
+#include "api/job_shapes.h"
 #include "api/names.h"
 #include "api/whole_number.h"
 #include "cli/run/in_process.h"
 #include "cli/run/on_server.h"
 #include "cli/run/operator_flags.h"
 #include "cli/terminal/interrupt.h"
+#include "cli/terminal/text.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -146,6 +148,8 @@ bool job_command_run(const arguments *parsed, const job_style *style, api_error 
               result_file_choose(parsed, &output, error) &&
               read_job(parsed, style, output.path, &job, error) &&
               check_job(&job, &server, &output, error);
+    if (ok && job_looks_swapped(&job))
+        print_note("warning: A has one column and y has many; if they are swapped, give A first");
     interrupt_catch();
     if (ok && arguments_named(parsed, "detach"))
         ok = leave_on_server(&server, &job, error);

@@ -84,22 +84,30 @@ static bool store_piece(const array *layout, size_t offset, const void *bytes, s
     return store_write_array(store, record, (int64_t)offset, (byte_span){bytes, size}, error);
 }
 
+/* Its size is not known beforehand, so it takes room for the most that it may be. */
+static bool store_whole(upload *current, FILE *file, const read_options *options,
+                        api_error *error) {
+    service *parts = current->request->service;
+    array values = {0};
+    bool ok = service_reserve_input(parts, options->max_bytes, error) &&
+              format_read(stream_path_of(file).text, options, &values, error) &&
+              store_piece(&values, 0, values.values, upload_bytes(&values), current, error);
+    array_free(&values);
+    parts->input_bytes -= options->max_bytes;
+    return ok;
+}
+
 /* A large .npy file is not in memory whole, so in a cluster only the workers' memory limits it. */
 static bool store_file(upload *current, FILE *file, size_t max_bytes, api_error *error) {
     const service *parts = current->request->service;
     read_options options = {.place = "upload",
                             .variable = request_query(current->request, "variable"),
                             .max_bytes = max_bytes};
-    if (!options.variable && npy_comes_in_pieces(file)) {
-        if (store_is_shared(parts->store) && max_bytes == parts->max_input_bytes)
-            options.max_bytes = SIZE_MAX;
-        return npy_read_pieces(file, &options, store_piece, current, error);
-    }
-    array values = {0};
-    bool ok = format_read(stream_path_of(file).text, &options, &values, error) &&
-              store_piece(&values, 0, values.values, upload_bytes(&values), current, error);
-    array_free(&values);
-    return ok;
+    if (options.variable || !npy_comes_in_pieces(file))
+        return store_whole(current, file, &options, error);
+    if (store_is_shared(parts->store) && max_bytes == (size_t)parts->memory.one_input)
+        options.max_bytes = SIZE_MAX;
+    return npy_read_pieces(file, &options, store_piece, current, error);
 }
 
 static bool check_body(const http_request *request, api_error *error) {
@@ -138,13 +146,15 @@ static bool accept_upload(http_request *request, size_t max_bytes, api_error *er
 }
 
 static bool accept_large_upload(http_request *request, api_error *error) {
-    return accept_upload(request, request->service->max_input_bytes, error);
+    return accept_upload(request, (size_t)request->service->memory.one_input, error);
 }
 
 /* Only reading a compressed file tells its size, so one that may be small is tried as such. */
 bool arrays_upload(http_request *request, api_error *error) {
     const incoming_file *incoming = request->state;
-    size_t most = MIN(SMALL_UPLOAD_BYTES, request->service->max_input_bytes / 2);
+    const memory_shares *memory = &request->service->memory;
+    /* Two of them fit beside a large one, and leave a third for small jobs. */
+    size_t most = (size_t)fmin(SMALL_UPLOAD_BYTES, (memory->all_inputs - memory->one_input) / 3);
     if (!incoming || incoming->size <= most) {
         bool ok = accept_upload(request, most, error);
         if (ok || error->status != API_TOO_LARGE)

@@ -5,6 +5,7 @@
 #include "api/result_trace.h"
 #include "api/whole_number.h"
 #include "server/clock.h"
+#include "server/http/result_pieces.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -73,8 +74,9 @@ static bool write_missed_events(http_request *request, const event_stream *strea
     buffer result = {0};
     vb_iteration *trace = NULL;
     size_t count = 0;
-    bool ok = (jobs_read_result(request, &result, error) || error->status == API_NOT_FOUND) &&
-              result_trace_read(&result, &trace, &count, error);
+    bool ok = result_read_summary(request, &result, error)
+                  ? result_trace_read(&result, &trace, &count, error)
+                  : error->status == API_NOT_FOUND;
     for (size_t i = stream->last_number; ok && i < count; i++)
         write_iteration(request, i + 1, &trace[i]);
     free(trace);

@@ -3,6 +3,7 @@
 #include "api/formats/formats.h"
 #include "api/result_export.h"
 #include "server/http/accept.h"
+#include "server/http/result_pieces.h"
 #include "server/http/scratch_file.h"
 
 #include <string.h>
@@ -28,7 +29,7 @@ static bool produce_piece(http_request *request, api_error *error) {
 static bool write_export(http_request *request, const file_format *format, FILE *file,
                          api_error *error) {
     buffer document = {0};
-    bool ok = jobs_read_result(request, &document, error) &&
+    bool ok = result_read_whole(request, &document, error) &&
               result_export(&document, format->name, request_query(request, "field"), file, error);
     buffer_free(&document);
     if (!ok)
@@ -63,7 +64,7 @@ bool jobs_show_result(http_request *request, api_error *error) {
         return API_FAIL(error, API_CONFLICT, "", "job %s has no result: its status is %s",
                         record.id, job_status_names[record.status]);
     if (strcmp(format->name, "json") == 0)
-        return jobs_read_result(request, &request->reply.body, error);
+        return result_reply(request, NULL, error);
     request_go_on(request, reply_with_export, LANE_FILES);
     return true;
 }

@@ -1,8 +1,8 @@
 #include "server/http/jobs.h"
 
 #include "api/job_input.h"
-#include "api/job_reader.h"
 #include "api/job_run.h"
+#include "server/http/job_receive.h"
 #include "server/http/job_uploads.h"
 #include "vbrecon/runtime.h"
 
@@ -12,49 +12,13 @@
 
 enum { MAX_KEY_BYTES = 255 };
 
+/* What makes a submission safe to repeat. */
 typedef struct {
-    json_split *reader;
-    size_t input_bytes; /* its share of the service's */
-} incoming_job;
-
-static void release_incoming(http_request *request) {
-    incoming_job *incoming = request->state;
-    json_split_free(incoming->reader);
-    request->service->input_bytes -= incoming->input_bytes;
-}
-
-static incoming_job *incoming_of(http_request *request, api_error *error) {
-    incoming_job *incoming = request_keep(request, sizeof *incoming, release_incoming, error);
-    if (!incoming || incoming->reader || (incoming->reader = job_reader_new()))
-        return incoming;
-    api_error_no_memory(error);
-    return NULL;
-}
-
-/* A comma stands for a double, so the commas say what the text will take once it is read. */
-static bool reserve_memory(service *parts, incoming_job *incoming, const char *piece, size_t size,
-                           api_error *error) {
-    unsigned commas = 0;
-    for (size_t i = 0; i < size; i++)
-        commas += piece[i] == ',';
-    size_t bytes = commas * sizeof(double);
-    size_t all = atomic_fetch_add(&parts->input_bytes, bytes) + bytes;
-    incoming->input_bytes += bytes;
-    if (incoming->input_bytes > parts->max_input_bytes)
-        return API_FAIL(error, API_TOO_LARGE, "",
-                        "found more than %zu numbers, expected no more than fill a quarter of the "
-                        "daemon's memory",
-                        parts->max_input_bytes / sizeof(double));
-    return all <= parts->max_input_bytes ||
-           API_FAIL(error, API_TOO_MANY, "",
-                    "the jobs being received fill a quarter of the daemon's memory; try again");
-}
-
-bool jobs_receive(http_request *request, const char *piece, size_t size, api_error *error) {
-    incoming_job *incoming = incoming_of(request, error);
-    return incoming && reserve_memory(request->service, incoming, piece, size, error) &&
-           json_split_feed(incoming->reader, piece, size, error);
-}
+    const char *key; /* NULL if it has none */
+    /* Of the job as it was sent, if it names uploads. That is all that can be known of a repeat
+     * once they are gone. */
+    char fingerprint[JOB_FINGERPRINT_SIZE];
+} idempotency;
 
 static bool read_key(const http_request *request, const char **key, api_error *error) {
     *key = request_header(request, "Idempotency-Key");
@@ -64,6 +28,34 @@ static bool read_key(const http_request *request, const char **key, api_error *e
                     MAX_KEY_BYTES);
 }
 
+static bool fingerprint_as_sent(const job_spec *job, idempotency *repeat, api_error *error) {
+    if (!repeat->key || job_spec_upload_ids(job, (const char *[JOB_ARRAY_COUNT]){0}) == 0)
+        return true;
+    buffer header = {0};
+    byte_span parts[JOB_PART_COUNT];
+    bool ok = job_to_parts(job, JOB_AS_SENT, &header, parts, error);
+    if (ok)
+        job_fingerprint(parts, repeat->fingerprint);
+    buffer_free(&header);
+    return ok;
+}
+
+/* For a job that has been refused with `error`, perhaps only because its uploads are gone. */
+static bool find_repeat(const http_request *request, const idempotency *repeat, job_record *record,
+                        api_error *error) {
+    job_submission job = {.owner = request->owner,
+                          .idempotency_key = repeat->key,
+                          .fingerprint = {repeat->fingerprint, strlen(repeat->fingerprint)}};
+    api_error cause;
+    if (job.fingerprint.size == 0 || error->status != API_INVALID)
+        return false;
+    if (store_find_repeat(request->service->store, &job, record, &cause))
+        return true;
+    if (cause.status != API_NOT_FOUND)
+        *error = cause;
+    return false;
+}
+
 /* A client that waits for the end loses nothing by a later commit while no worker could start the
  * job. The next worker to finish commits it with its own results. */
 static bool is_patient(const http_request *request) {
@@ -71,9 +63,10 @@ static bool is_patient(const http_request *request) {
     return request->wait.joined && pool.busy == pool.workers;
 }
 
-static bool store_job(http_request *request, const job_spec *job, job_record *record,
-                      api_error *error) {
+static bool store_job(http_request *request, const job_spec *job, const idempotency *repeat,
+                      job_record *record, api_error *error) {
     job_submission submission = {.owner = request->owner,
+                                 .idempotency_key = repeat->key,
                                  .expires = isfinite(job->keep_s),
                                  .keep_s = job->keep_s,
                                  .memory_bytes = job_memory_estimate(job),
@@ -84,13 +77,13 @@ static bool store_job(http_request *request, const job_spec *job, job_record *re
     job_spec_upload_ids(job, submission.array_ids);
     buffer header = {0};
     bool ok =
-        read_key(request, &submission.idempotency_key, error) &&
         (store_is_shared(store) || pool_admits(request->service->pool, submission.memory_bytes,
                                                submission.needs_cuda, error)) &&
-        job_to_parts(job, &header, submission.parts, error);
-    char fingerprint[JOB_FINGERPRINT_SIZE];
-    if (ok && submission.idempotency_key) {
+        job_to_parts(job, JOB_AS_STORED, &header, submission.parts, error);
+    char fingerprint[2 * JOB_FINGERPRINT_SIZE];
+    if (ok && repeat->key) {
         job_fingerprint(submission.parts, fingerprint);
+        memcpy(fingerprint + strlen(fingerprint), repeat->fingerprint, JOB_FINGERPRINT_SIZE);
         submission.fingerprint = (byte_span){fingerprint, strlen(fingerprint)};
     }
     snprintf(record->kind, sizeof record->kind, "%s", job_spec_kind(job));
@@ -116,9 +109,11 @@ static bool accept_job(http_request *request, job_record *record, api_error *err
     job_spec job = {0};
     upload_lender lender = {.request = request, .job = &job};
     job.resolver = upload_lender_resolver(&lender);
-    incoming_job *incoming = incoming_of(request, error);
-    bool ok = incoming && job_reader_finish(incoming->reader, &job, error) &&
-              job_spec_validate(&job, error) && store_job(request, &job, record, error);
+    idempotency repeat = {0};
+    bool ok = jobs_take_received(request, &job, error) && read_key(request, &repeat.key, error) &&
+              fingerprint_as_sent(&job, &repeat, error) &&
+              (job_spec_validate(&job, error) ? store_job(request, &job, &repeat, record, error)
+                                              : find_repeat(request, &repeat, record, error));
     job_spec_free(&job);
     request_drop_state(request);
     if (!ok)

@@ -1,7 +1,7 @@
 #include "server/http/jobs.h"
 
-#include "api/result_reader.h"
 #include "server/clock.h"
+#include "server/http/result_pieces.h"
 
 #include <math.h>
 #include <microhttpd.h>
@@ -13,29 +13,28 @@ bool jobs_get(const http_request *request, job_record *record, api_error *error)
     return store_get(request->service->store, request->owner, request->id, record, error);
 }
 
-bool jobs_read_result(const http_request *request, buffer *result, api_error *error) {
-    return store_read_part(request->service->store, request->owner, request->id, STORE_RESULT_PART,
-                           result, error);
-}
-
-void jobs_write(http_request *request, const job_record *record, const buffer *result) {
+void jobs_write(http_request *request, const job_record *record) {
     const service *parts = request->service;
     progress_event last;
     bool live =
         record->status == JOB_RUNNING && record->batches == 0 &&
         (pool_progress(parts->pool, record->id, &last.iteration) ||
          (store_is_shared(parts->store) && store_read_last_event(parts->store, record, &last)));
-    job_record_write(&request->reply.body, record, live ? &last.iteration : NULL, result);
+    job_record_write(&request->reply.body, record, live ? &last.iteration : NULL, NULL);
 }
 
 bool jobs_reply(http_request *request, const job_record *record, api_error *error) {
-    buffer result = {0};
-    bool ok = record->status != JOB_SUCCEEDED || jobs_read_result(request, &result, error);
-    if (ok && request_prefers_minimal(request))
-        result_drop_arrays(&result);
+    if (record->status != JOB_SUCCEEDED) {
+        jobs_write(request, record);
+        return true;
+    }
+    if (record->batches > 0 || !request_prefers_minimal(request))
+        return result_reply(request, record, error);
+    buffer summary = {0};
+    bool ok = result_read_summary(request, &summary, error);
     if (ok)
-        jobs_write(request, record, result.size > 0 ? &result : NULL);
-    buffer_free(&result);
+        job_record_write(&request->reply.body, record, NULL, &summary);
+    buffer_free(&summary);
     return ok;
 }
 

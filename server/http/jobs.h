@@ -3,14 +3,10 @@
 
 #include "server/http/request.h"
 
-http_receiver jobs_receive;
 http_handler jobs_submit, jobs_show, jobs_show_result, jobs_show_events, jobs_cancel, jobs_delete;
 
 /* What they share. All of it is about the job request->id. */
 bool jobs_get(const http_request *request, job_record *record, api_error *error);
-
-/* Appends to the caller's `result`. */
-bool jobs_read_result(const http_request *request, buffer *result, api_error *error);
 
 /* "Prefer: wait" in two halves: call the first before reading the job. The second says whether the
  * request now sleeps. */
@@ -23,5 +19,5 @@ bool jobs_look(http_request *request, job_record *record, api_error *error);
 /* Makes the job the reply, with its result if it has one. */
 bool jobs_reply(http_request *request, const job_record *record, api_error *error);
 
-/* Appends the job to the reply, with its live progress. `result` is borrowed and may be NULL. */
-void jobs_write(http_request *request, const job_record *record, const buffer *result);
+/* Appends the job to the reply, with its live progress and no result. */
+void jobs_write(http_request *request, const job_record *record);

@@ -66,7 +66,11 @@ bool listener_open(const char *address, listener *opened, api_error *error) {
         return false;
     bool ok = bind_and_listen(found, opened) && describe(opened);
     if (!ok) {
-        refuse_address(address, strerror(errno), error);
+        refuse_address(address,
+                       errno == EADDRINUSE ? "the port is already in use; stop what has it, or "
+                                             "pick another, such as --listen 127.0.0.1:8081"
+                                           : strerror(errno),
+                       error);
         listener_close(opened);
     }
     freeaddrinfo(found);

@@ -64,7 +64,7 @@ bool jobs_list(http_request *request, api_error *error) {
     if (ok) {
         start_page(&request->reply.body, "jobs");
         for (size_t i = 0; i < count && i < limit; i++)
-            jobs_write(request, &records[i], NULL);
+            jobs_write(request, &records[i]);
         end_page(&request->reply.body, count > limit ? records[limit - 1].sequence : 0);
     }
     free(records);

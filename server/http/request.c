@@ -1,7 +1,6 @@
 #include "server/http/request.h"
 
 #include <microhttpd.h>
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -101,10 +100,4 @@ void request_watch(http_request *request, job_news news) {
 
 void request_sleep(http_request *request, double deadline) {
     request->sleeps_until = deadline;
-}
-
-void random_id(char id[JOB_ID_SIZE]) {
-    unsigned char random[JOB_ID_SIZE / 2];
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(id, JOB_ID_SIZE, random, sizeof random);
 }

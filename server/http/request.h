@@ -72,6 +72,3 @@ bool request_hold(http_request *request, api_error *error);
  * is called again on news of the job, or once clock_seconds passes `deadline`. */
 void request_watch(http_request *request, job_news news);
 void request_sleep(http_request *request, double deadline);
-
-/* Makes up the id of a new job or array. */
-void random_id(char id[JOB_ID_SIZE]);

@@ -5,6 +5,7 @@
 #include "server/http/arrays.h"
 #include "server/http/dashboard.h"
 #include "server/http/job_input.h"
+#include "server/http/job_receive.h"
 #include "server/http/jobs.h"
 #include "server/http/lists.h"
 #include "server/http/metrics.h"

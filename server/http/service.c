@@ -3,7 +3,6 @@
 #include "server/http/metrics.h"
 #include "server/http/origin.h"
 #include "server/http/scratch_file.h"
-#include "server/workers/memory.h"
 
 #include <stdlib.h>
 
@@ -48,6 +47,7 @@ static bool start_threads(service *parts, int workers, api_error *error) {
     parts->pool = pool_start(&(pool_config){.store = parts->store,
                                             .arrays = parts->arrays,
                                             .workers = workers,
+                                            .memory_bytes = parts->memory.jobs,
                                             .on_progress = tell_progress,
                                             .context = parts->waiters},
                              error);
@@ -57,14 +57,22 @@ static bool start_threads(service *parts, int workers, api_error *error) {
 }
 
 bool service_open(service *parts, int workers, api_error *error) {
-    parts->max_input_bytes = (size_t)(memory_available() / 4);
+    parts->memory = memory_shares_of(parts->config.serves_api);
     if (!open_access(parts, error))
         return false;
     if (!(parts->metrics = metrics_new()))
         return API_NO_MEMORY(error);
-    size_t cache_bytes = workers > 0 ? (size_t)memory_default_cache() : API_NODE_CACHE_BYTES;
+    size_t cache_bytes = workers > 0 ? (size_t)parts->memory.cache : API_NODE_CACHE_BYTES;
     parts->arrays = array_cache_new(parts->store, cache_bytes, error);
     return parts->arrays && start_threads(parts, workers, error);
+}
+
+bool service_reserve_input(service *parts, size_t bytes, api_error *error) {
+    return atomic_fetch_add(&parts->input_bytes, bytes) + bytes <=
+               (size_t)parts->memory.all_inputs ||
+           API_FAIL(error, API_TOO_MANY, "",
+                    "the jobs and uploads being received fill a quarter of the daemon's memory; "
+                    "try again");
 }
 
 bool service_close(service *parts) {

@@ -3,6 +3,7 @@
 
 #include "server/http/users.h"
 #include "server/http/waiters.h"
+#include "server/workers/memory.h"
 #include "server/workers/pool.h"
 
 #include <stdatomic.h>
@@ -31,8 +32,8 @@ typedef struct {
     waiter_list *waiters;
     request_metrics *metrics;
 
-    size_t max_input_bytes;    /* on the doubles of one upload, and of all jobs being received */
-    atomic_size_t input_bytes; /* the latter, now */
+    memory_shares memory;
+    atomic_size_t input_bytes; /* what is taken of memory.all_inputs */
     atomic_int open_requests;
     atomic_int held_requests; /* streams and waits */
     atomic_int suspended_requests;
@@ -41,6 +42,10 @@ typedef struct {
 
 /* Starts the workers and all that requests need. Call service_close, also after a failure. */
 bool service_open(service *parts, int workers, api_error *error);
+
+/* Takes `bytes` of the memory for inputs, or refuses with a 429. The caller subtracts them from
+ * input_bytes afterwards, either way. */
+bool service_reserve_input(service *parts, size_t bytes, api_error *error);
 
 /* Hands running jobs back to the queue. False, with the rest left as it is, if a solve
  * has not stopped: the caller must then end the process. */

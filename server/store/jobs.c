@@ -36,6 +36,10 @@ static void read_record(db_connection *db, job_record *record) {
         DB_FAIL(db, API_INTERNAL, "", "job %s has the unknown status \"%s\"", record->id, status);
 }
 
+static void refuse_unknown(db_connection *db, const char *id) {
+    DB_FAIL(db, API_NOT_FOUND, "id", "no job has the id \"%s\"", id);
+}
+
 /* Fails the turn when there is no such job. */
 static job_record require_job(db_connection *db, const char *owner, const char *id, bool locks) {
     job_record record = {0};
@@ -44,7 +48,7 @@ static job_record require_job(db_connection *db, const char *owner, const char *
                 DB_VALUES(DB_TEXT(asked.text), DB_TEXT(owner))))
         read_record(db, &record);
     else
-        DB_FAIL(db, API_NOT_FOUND, "id", "no job has the id \"%s\"", id);
+        refuse_unknown(db, id);
     return record;
 }
 
@@ -64,13 +68,14 @@ static db_value key_of(const job_submission *job) {
 
 static bool find_repeat(db_connection *db, const job_submission *job, job_record *record) {
     if (!job->idempotency_key ||
-        !db_find(db, "SELECT id, fingerprint = ? FROM jobs WHERE owner = ? AND idempotency_key = ?",
-                 DB_VALUES(DB_BLOB(job->fingerprint.data, job->fingerprint.size),
-                           DB_TEXT(job->owner), key_of(job))))
+        !db_find(db, "SELECT id, fingerprint FROM jobs WHERE owner = ? AND idempotency_key = ?",
+                 DB_VALUES(DB_TEXT(job->owner), key_of(job))))
         return false;
     char id[JOB_ID_SIZE];
     db_copy_text(db, 0, id, sizeof id);
-    if (!db_integer(db, 1))
+    byte_span stored = db_bytes(db, 1), offered = job->fingerprint;
+    if (!memmem(stored.data, stored.size, offered.data,
+                MIN(offered.size, JOB_FINGERPRINT_SIZE - 1)))
         DB_FAIL(db, API_CONFLICT, "Idempotency-Key",
                 "Idempotency-Key: found the key of job %s, which is a different job; expected "
                 "the same job or a new key",
@@ -154,6 +159,14 @@ bool store_insert(job_store *store, const job_submission *job, job_record *recor
     return db_end(db, error) && store_announce(store, NEWS_OF_WORK, record->id);
 }
 
+bool store_find_repeat(job_store *store, const job_submission *job, job_record *record,
+                       api_error *error) {
+    db_connection *db = store_begin(store, DB_READ);
+    if (!find_repeat(db, job, record))
+        DB_FAIL(db, API_NOT_FOUND, "Idempotency-Key", "no job has this key");
+    return db_end(db, error);
+}
+
 bool store_get(job_store *store, const char *owner, const char *id, job_record *record,
                api_error *error) {
     db_connection *db = store_begin(store, DB_READ);
@@ -181,12 +194,19 @@ bool store_list(job_store *store, const job_filter *filter, job_record *records,
 
 bool store_read_part(job_store *store, const char *owner, const char *id, int part, buffer *bytes,
                      api_error *error) {
+    return store_read_range(store, owner, id, (part_range){part, 0, INT64_MAX}, bytes, error);
+}
+
+bool store_read_range(job_store *store, const char *owner, const char *id, part_range range,
+                      buffer *bytes, api_error *error) {
     db_connection *db = store_begin(store, DB_READ);
     asked_id asked = store_asked_id(id);
     bool found = db_find(db,
                          "SELECT bytes FROM chunks WHERE job = (SELECT sequence FROM jobs"
-                         " WHERE id = ? AND owner = ?) AND part = ? ORDER BY start",
-                         DB_VALUES(DB_TEXT(asked.text), DB_TEXT(owner), DB_INTEGER(part)));
+                         " WHERE id = ? AND owner = ?) AND part = ?"
+                         " AND start >= ? AND start < ? ORDER BY start",
+                         DB_VALUES(DB_TEXT(asked.text), DB_TEXT(owner), DB_INTEGER(range.part),
+                                   DB_INTEGER(range.from), DB_INTEGER(range.to)));
     if (!found)
         require_job(db, owner, id, false);
     for (; found && !bytes->failed; found = db_next(db)) {
@@ -194,6 +214,22 @@ bool store_read_part(job_store *store, const char *owner, const char *id, int pa
         buffer_append(bytes, chunk.data, chunk.size);
     }
     return db_end(db, error) && (!bytes->failed || API_NO_MEMORY(error));
+}
+
+bool store_measure_result(job_store *store, const char *owner, const char *id,
+                          result_extent *extent, api_error *error) {
+    db_connection *db = store_begin(store, DB_READ);
+    asked_id asked = store_asked_id(id);
+    if (!db_find(db,
+                 "SELECT (SELECT start + length(bytes) FROM chunks WHERE job = sequence"
+                 " AND part = ? ORDER BY start DESC LIMIT 1),"
+                 " coalesce(finished_at + keep_ms - now_ms(), ?)"
+                 " FROM jobs WHERE id = ? AND owner = ?",
+                 DB_VALUES(DB_INTEGER(STORE_RESULT_PART), DB_INTEGER(INT64_MAX),
+                           DB_TEXT(asked.text), DB_TEXT(owner))))
+        refuse_unknown(db, id);
+    *extent = (result_extent){db_integer(db, 0), db_integer(db, 1)};
+    return db_end(db, error);
 }
 
 bool store_cancel(job_store *store, const char *owner, const char *id, api_error *error) {

@@ -66,8 +66,10 @@ typedef struct {
     unsigned kept_parts; /* a bit for each part that stays until the job is removed */
     const char *array_ids[JOB_PART_COUNT]; /* the uploads that it uses, with NULL anywhere */
     const char *idempotency_key;           /* may be NULL */
-    byte_span fingerprint;                 /* with a key: a hash that tells one job from another */
-    bool expires;                          /* whether it is deleted `keep_s` after it ends */
+    /* With a key: one or more hashes from job_fingerprint, joined. A job repeats a stored one if
+     * its first hash is among that one's. */
+    byte_span fingerprint;
+    bool expires; /* whether it is deleted `keep_s` after it ends */
     double keep_s;
     double memory_bytes; /* the peak of one task, inputs included */
     bool needs_cuda;
@@ -87,6 +89,9 @@ typedef struct {
  * a job that needs a GPU that no enlisted worker has, or more memory than each of them has. */
 bool store_insert(job_store *store, const job_submission *job, job_record *record,
                   api_error *error);
+/* Only the part of that which finds a repeated job. API_NOT_FOUND if the key is new. */
+bool store_find_repeat(job_store *store, const job_submission *job, job_record *record,
+                       api_error *error);
 bool store_get(job_store *store, const char *owner, const char *id, job_record *record,
                api_error *error);
 /* Fills up to filter->limit `records`, newest first. */
@@ -95,6 +100,26 @@ bool store_list(job_store *store, const job_filter *filter, job_record *records,
 /* Appends to the caller's `bytes`; nothing if the job has no such part. */
 bool store_read_part(job_store *store, const char *owner, const char *id, int part, buffer *bytes,
                      api_error *error);
+
+/* From one multiple of STORE_CHUNK_BYTES up to another, or to INT64_MAX. */
+typedef struct {
+    int part;
+    int64_t from, to;
+} part_range;
+
+/* As store_read_part, for as much of the range as there is. */
+bool store_read_range(job_store *store, const char *owner, const char *id, part_range range,
+                      buffer *bytes, api_error *error);
+
+typedef struct {
+    int64_t size;
+    int64_t life_ms; /* until keep_s deletes the job, or INT64_MAX */
+} result_extent;
+
+/* Of a job that has succeeded. */
+bool store_measure_result(job_store *store, const char *owner, const char *id,
+                          result_extent *extent, api_error *error);
+
 /* Does nothing to a job that has ended. */
 bool store_cancel(job_store *store, const char *owner, const char *id, api_error *error);
 bool store_remove(job_store *store, const char *owner, const char *id, api_error *error);

@@ -12,7 +12,7 @@ static double limit_of_process(int resource) {
     return getrlimit(resource, &limit) == 0 ? (double)limit.rlim_cur : INFINITY;
 }
 
-double memory_available(void) {
+static double memory_available(void) {
     double least = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     double limits[] = {control_group_memory_bytes(), limit_of_process(RLIMIT_AS),
                        limit_of_process(RLIMIT_DATA)};
@@ -21,10 +21,8 @@ double memory_available(void) {
     return least;
 }
 
-double memory_default_budget(void) {
-    return 0.75 * memory_available();
-}
-
-double memory_default_cache(void) {
-    return 0.1 * memory_available();
+memory_shares memory_shares_of(bool serves_api) {
+    double all = memory_available();
+    return serves_api ? (memory_shares){0.6 * all, 0.05 * all, 0.25 * all, 0.27 * all}
+                      : (memory_shares){.jobs = 0.75 * all, .cache = 0.1 * all};
 }

@@ -1,8 +1,16 @@
+/* How the memory is shared out: the least of the machine's, and the limits of this process and its
+ * control group. The shares add up to less than the whole. */
 #pragma once
 
-/* The least of the machine's memory and the limits of this process and its control group. */
-double memory_available(void);
+#include <stdbool.h>
 
-/* The shares of it for running jobs, and for cached arrays that no job is using. */
-double memory_default_budget(void);
-double memory_default_cache(void);
+/* In bytes. */
+typedef struct {
+    double jobs;       /* that are running */
+    double cache;      /* of arrays that no job is using */
+    double one_input;  /* the doubles of an upload that is being read, or a job being received */
+    double all_inputs; /* a little more, so that small jobs get in beside the largest input */
+} memory_shares;
+
+/* A process that serves the API keeps room for what is sent to it. */
+memory_shares memory_shares_of(bool serves_api);

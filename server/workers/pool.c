@@ -2,7 +2,6 @@
 
 #include "server/clock.h"
 #include "server/log.h"
-#include "server/workers/memory.h"
 #include "server/workers/upkeep.h"
 #include "vbrecon/runtime.h"
 
@@ -170,8 +169,7 @@ worker_pool *pool_start(const pool_config *config, api_error *error) {
     }
     pool->config = *config;
     pool->counts.workers = thread_budget_init(&pool->cores, config->workers);
-    pool->counts.memory_budget =
-        config->memory_bytes > 0 ? config->memory_bytes : memory_default_budget();
+    pool->counts.memory_budget = config->memory_bytes;
     prepare_workers(pool);
     pool->worth_claiming = true;
     pthread_mutex_init(&pool->lock, NULL);

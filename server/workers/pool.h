@@ -13,7 +13,7 @@ typedef struct {
     job_store *store;
     array_cache *arrays;
     int workers;         /* may be 0 */
-    double memory_bytes; /* for all running jobs together; 0 for memory_default_budget() */
+    double memory_bytes; /* for all running jobs together */
     /* May be NULL. After a job's first iteration, and the first after each pool_events for it. */
     job_callback *on_progress;
     void *context;

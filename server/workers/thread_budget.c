@@ -10,9 +10,7 @@ int thread_budget_init(thread_budget *budget, int workers) {
     static const char *const builds[] = {
         [VB_BLAS_SERIAL] = "serial", [VB_BLAS_PTHREADS] = "pthreads", [VB_BLAS_OPENMP] = "OpenMP"};
     vb_blas_threading build = vb_blas_threading_in_use();
-    /* The serial build gives wrong products under concurrent callers. */
-    if (build == VB_BLAS_SERIAL)
-        workers = MIN(workers, 1);
+    workers = cores_safe_for_solves(workers);
     /* Only the OpenMP build keeps a thread count for each caller. */
     budget->most_for_one_job = build == VB_BLAS_OPENMP ? cores_for_one_job() : 1;
     budget->cores = cores_available();

@@ -111,7 +111,7 @@ static bool store_and_load(const job_spec *job, size_t bytes_lost, job_spec *loa
     buffer header = {0};
     byte_span parts[JOB_PART_COUNT];
     api_error error;
-    ck_assert(job_to_parts(job, &header, parts, &error));
+    ck_assert(job_to_parts(job, JOB_AS_STORED, &header, parts, &error));
     parts[1].size -= bytes_lost;
     bool ok = job_from_parts(&(part_source){copy_part, parts}, loaded, &error);
     buffer_free(&header);

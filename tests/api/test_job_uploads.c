@@ -77,7 +77,7 @@ static json_t *result_of(const char *text) {
     buffer header = {0};
     byte_span parts[JOB_PART_COUNT];
     api_error error;
-    ck_assert_msg(job_to_parts(&job, &header, parts, &error) &&
+    ck_assert_msg(job_to_parts(&job, JOB_AS_STORED, &header, parts, &error) &&
                       job_from_parts(&(part_source){copy_part, parts}, &loaded, &error) &&
                       job_run(&loaded, NULL, &result, &error),
                   "%s", error.detail);
@@ -118,7 +118,7 @@ START_TEST(a_stored_job_keeps_ids_and_no_copies) {
     buffer header = {0};
     byte_span parts[JOB_PART_COUNT];
     api_error error;
-    ck_assert(job_to_parts(&job, &header, parts, &error));
+    ck_assert(job_to_parts(&job, JOB_AS_STORED, &header, parts, &error));
     ck_assert_ptr_eq(job.arrays[JOB_A].values, matrix);
     ck_assert_uint_eq(parts[1 + JOB_A].size, 0);
     buffer_free(&header);
@@ -150,7 +150,7 @@ static bool same_fingerprint(const char *first, const char *second) {
         buffer header = {0};
         byte_span parts[JOB_PART_COUNT];
         api_error error;
-        ck_assert(job_to_parts(&job, &header, parts, &error));
+        ck_assert(job_to_parts(&job, JOB_AS_STORED, &header, parts, &error));
         job_fingerprint(parts, prints[i]);
         buffer_free(&header);
         job_spec_free(&job);

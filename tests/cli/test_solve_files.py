@@ -56,6 +56,25 @@ def test_every_input_gives_the_answer_of_the_job_file(job, inputs):
     assert result["metrics"]["nmse_db"] == pytest.approx(expected["metrics"]["nmse_db"])
 
 
+@pytest.mark.parametrize(
+    "name, save", [("p.mat", scipy.io.savemat), ("p.npz", lambda name, job: np.savez(name, **job))]
+)
+def test_a_problem_file_may_hold_the_truth(job, name, save):
+    save(name, job)
+    assert solve(name)["metrics"] == pytest.approx(solve("job.json")["metrics"])
+    for rest in ({}, {"x_true": []}):
+        save(name, {"A": job["A"], "y": job["y"]} | rest)
+        assert "metrics" not in solve(name)
+    save(name, job | {"x_true": [1, 2]})
+    assert "x_true: found 2 values" in refusal(name)
+
+
+def test_swapped_files_get_a_hint(job):
+    assert "probably swapped" in refusal("problem.npz:y", "problem.npz:A")
+    np.save("column.npy", job["y"][:, None])
+    assert "swapped" in program.run("solve", "column.npy", "A.csv", "--model=gig").stderr
+
+
 @pytest.mark.usefixtures("job")
 def test_a_missing_variable_is_refused_with_those_that_are_there():
     for inputs in ["lab.mat"], ["lab.mat", "lab.mat:b"], ["lab.mat:phi", "lab.mat:b"]:

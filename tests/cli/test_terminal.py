@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from jobs import matrix_job
 from program import endless_job, listed, run, saved, started, until
 from server.conftest import serve  # noqa: F401 (a fixture)
 
@@ -62,6 +63,15 @@ def test_long_work_shows_progress_until_ctrl_c_cancels_it(serve, kind, is_remote
 def test_the_line_fits_a_narrow_terminal():
     with on_terminal(*STUDY, width=20) as (_, screen):
         assert len(until(lambda: screen.shows(f"\r(.+?){re.escape(ERASE)}"))[1]) == 19
+
+
+def test_a_solve_into_a_file_says_how_it_went():
+    ours, theirs = pty.openpty()
+    with started("solve", saved(matrix_job()), "-o", "x.npy", stdout=theirs) as command:
+        assert command.wait(timeout=60) == 0
+        assert until(lambda: Screen(ours).shows(r"(?s)converged +true.*nmse_db +-\d+"))
+    os.close(ours)
+    os.close(theirs)
 
 
 def test_a_pipe_gets_no_progress():

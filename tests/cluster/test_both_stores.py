@@ -1,12 +1,13 @@
 """Studies, uploads, devices and backups, on one daemon and on a cluster."""
 
+import json
 import os
 import subprocess
 
 import numpy as np
 import pytest
 from nodes import Cluster, download, ended, events, lasting, load, more_jobs, submit, until, upload
-from service import Daemon, Ledger, query, small_job
+from service import WAIT, Daemon, Ledger, query, small_job
 
 STUDY = {"kind": "study", "models": ["gig", "ard"], "columns": 100, "nonzeros": 25, "rows": [60, 80], "trials": 150}
 
@@ -33,6 +34,34 @@ def test_a_study_that_is_killed_halfway_resumes_to_the_same_numbers(start):
     *_, last, end = events(daemon, path)
     assert last[1] == end[1]["progress"] == {"done": first["total"], "total": first["total"]}
     assert ended(daemon, path)["result"]["points"] == ended(daemon, submit(daemon, STUDY))["result"]["points"]
+
+
+@pytest.mark.parametrize("role", ["A", "y"])
+def test_a_repeat_finds_its_job_after_its_upload_is_gone(start, role):
+    daemon, key = start(1), {"Idempotency-Key": "one"}
+    job = small_job()
+    name = upload(daemon, np.array(job[role]))
+    job[role] = {"id": name}
+    first = daemon.call("POST", "/v1/jobs", job, key | WAIT)
+    assert first[0] == 200 and daemon.call("POST", "/v1/jobs", job, key) == first
+    assert daemon.call("DELETE", f"/v1/arrays/{name}")[0] == 204
+    assert daemon.call("POST", "/v1/jobs", dict(reversed(job.items())), key) == first
+    assert daemon.call("POST", "/v1/jobs", job | {"name": "other"}, key)[0] == 409
+    assert daemon.call("POST", "/v1/jobs", job, {"Idempotency-Key": "two"})[0] == 422
+
+
+@pytest.mark.parametrize("keep_s", [None, 600])
+def test_a_result_of_several_pieces_is_the_same_by_every_route(start, keep_s):
+    daemon, y = start(1), np.random.default_rng(0).normal(size=40_000)
+    job = {"A": {"operator": "identity"}, "y": y.tolist(), "model": "ard", "options": {"max_iterations": 2}}
+    whole = daemon.call("POST", "/v1/jobs", job | {"keep_s": keep_s}, WAIT)[1]
+    path, result = f"/v1/jobs/{whole['id']}", whole["result"]
+    text = daemon.call("GET", f"{path}/result", read=bytes)[1]
+    assert len(text) > 2 << 20 and text.endswith(b"}\n") and json.loads(text) == result
+    assert len(result["x"]) == len(result["precision"]) == y.size
+    brief = daemon.call("GET", path, headers={"Prefer": "return=minimal"})[1]["result"]
+    assert brief == dict(list(result.items())[list(result).index("diagnostics") :])
+    assert len(list(events(daemon, path))) == result["diagnostics"]["iterations"] + 1
 
 
 def test_a_job_for_a_gpu_is_refused_by_name_where_there_is_none(start, monkeypatch):

@@ -43,6 +43,14 @@ def test_the_numbers_in_one_job_and_in_all(serve, memory_cap):
     daemon.submit()
 
 
+def test_half_a_body_is_dropped_when_its_client_hangs_up(serve):
+    daemon = serve()
+    for _ in range(5):
+        with socket.create_connection(("127.0.0.1", daemon.port)) as client:
+            client.sendall(head_of("/v1/jobs", 1 << 30) + b'{"y": [' + b"1," * MIB)
+    daemon.await_metric("vbrecon_http_open_requests", 1)
+
+
 def test_the_memory_of_a_solve(serve, memory_cap):
     daemon = serve()
     job = {"A": {"operator": "dct", "rows": [0, 1]}, "y": [1, 2], "signal": {"shape": [4096, 4096]}}
@@ -90,6 +98,30 @@ def test_large_uploads_are_read_one_at_a_time_and_not_loaded_to_check_a_job(serv
     with ThreadPoolExecutor() as threads:
         list(threads.map(upload_and_submit, range(3)))
     assert peak_bytes(daemon) - before < 1.7 * A.size * 8
+
+
+def test_readers_of_a_large_result_hold_a_piece_each(serve, memory_cap):
+    daemon = serve()
+    y = {"id": daemon.upload(np.random.default_rng(0).normal(size=250_000))["id"]}
+    path = daemon.submit({"A": {"operator": "identity"}, "y": y, "model": "ard", "options": {"max_iterations": 1}})
+    daemon.call(200, "GET", path, Prefer="wait=60, return=minimal")
+    before = daemon.metric("process_resident_memory_bytes")
+    with ExitStack() as stack:
+        for route in [path, f"{path}/result"] * 4:
+            connection, response = daemon.send("GET", route)
+            stack.callback(connection.close)
+        assert daemon.metric("process_resident_memory_bytes") - before < 3 * response.length
+
+
+def test_an_upload_and_a_job_share_the_memory_for_inputs(serve, memory_cap):
+    daemon, file = serve(), io.BytesIO()
+    np.savez_compressed(file, A=np.ones(3 * MIB, np.int8))
+    with socket.create_connection(("127.0.0.1", daemon.port)) as client:
+        client.sendall(head_of("/v1/jobs", 1 << 30) + b'{"y": [' + b"1," * (memory_cap // 8 // 8))
+        daemon.call(429, "POST", "/v1/arrays", file.getvalue())
+        daemon.call(201, "POST", "/v1/arrays", b"1,2,3")
+    daemon.await_metric("vbrecon_http_open_requests", 1)
+    daemon.call(201, "POST", "/v1/arrays", file.getvalue())
 
 
 def test_the_rate_of_each_user(serve, tmp_path):

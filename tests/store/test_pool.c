@@ -47,7 +47,7 @@ static void queue(const char *id, int iterations, job_submission submission) {
     }
     buffer header = {0};
     ASSERT_OK(job_spec_validate(&job, &error) &&
-              job_to_parts(&job, &header, submission.parts, &error));
+              job_to_parts(&job, JOB_AS_STORED, &header, submission.parts, &error));
     submission.owner = submission.owner ? submission.owner : "ann";
     ASSERT_OK(try_insert(id, submission));
     buffer_free(&header);

@@ -110,6 +110,12 @@ START_TEST(a_key_makes_one_job_for_each_owner) {
 }
 END_TEST
 
+START_TEST(a_patient_job_with_no_company_is_stored_all_the_same) {
+    ASSERT_OK(try_insert("a", (job_submission){.owner = "ann", .is_patient = true}));
+    ck_assert_int_eq(record_of("ann", "a").status, JOB_QUEUED);
+}
+END_TEST
+
 START_TEST(a_full_queue_or_store_refuses_until_there_is_room) {
     static const char large[600000];
     reopen((store_config){.queued_jobs = 2, .disk_bytes = 1 << 20});
@@ -137,8 +143,10 @@ static void *race_for_keys(void *context) {
         api_error refusal;
         snprintf(key, sizeof key, "%d", round);
         snprintf(record.id, sizeof record.id, "%d %p", round, context);
-        job_submission job = {
-            .owner = "ann", .idempotency_key = key, .fingerprint = {&context, sizeof context}};
+        job_submission job = {.owner = "ann",
+                              .idempotency_key = key,
+                              .fingerprint = {&context, sizeof context},
+                              .is_patient = round % 4 > 0};
         if (store_insert(store, &job, &record, &refusal))
             *wins += store_get(store, "ann", record.id, &record, &refusal);
         else
@@ -330,6 +338,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_part_of_several_chunks_comes_back_whole);
     tcase_add_test(tests, an_owner_sees_only_their_own_jobs_newest_first);
     tcase_add_test(tests, a_key_makes_one_job_for_each_owner);
+    tcase_add_test(tests, a_patient_job_with_no_company_is_stored_all_the_same);
     tcase_add_test(tests, a_full_queue_or_store_refuses_until_there_is_room);
     tcase_add_test(tests, a_refusal_does_not_undo_the_writes_that_share_its_commit);
     tcase_add_test(tests, only_an_ended_job_past_its_keep_s_is_swept);
