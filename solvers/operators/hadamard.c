@@ -8,7 +8,7 @@
 
 /* In doubles: a vector, a block for the first-level cache, and one for the second. The stages
  * that span several large blocks work on a strip of each at a time. */
-enum { LANES = 8, SMALL_BLOCK = 2048, LARGE_BLOCK = 32768, STRIP = 512 };
+enum { LANES = 8, SMALL_BLOCK = 2048, LARGE_BLOCK = 32768, STRIP = 2048 };
 
 enum { SYLVESTER, SEQUENCY };
 enum { ORTHONORMAL, PLUS_MINUS, ZERO_ONE };
@@ -77,39 +77,71 @@ VB_VECTORISED static void first_stages(const double *restrict in, double *restri
     }
 }
 
-static void transform_block(const double *in, double *out, size_t size, double scale) {
-    if (size < LANES) {
-        double padded[LANES] = {0}, result[LANES]; /* a small matrix is a corner of a larger one */
-        memcpy(padded, in, size * sizeof *in);
-        first_stages(padded, result, LANES, scale);
-        memcpy(out, result, size * sizeof *out);
-        return;
-    }
+VB_VECTORISED static void multiply(const double *in, const double *signs, size_t size,
+                                   double *out) {
+#pragma omp simd
+    for (size_t i = 0; i < size; i++)
+        out[i] = signs[i] * in[i];
+}
+
+/* `signs` may be NULL. */
+static void transform_block(const double *in, const double *signs, double *out, size_t size,
+                            double scale) {
+    _Alignas(64) double mixed[SMALL_BLOCK];
     size_t small = vb_fewer(size, SMALL_BLOCK);
     for (size_t start = 0; start < size; start += small) {
-        first_stages(in + start, out + start, small, scale);
+        if (signs)
+            multiply(in + start, signs + start, small, mixed);
+        first_stages(signs ? mixed : in + start, out + start, small, scale);
         join(out + start, LANES, small, LANES);
     }
     join(out, small, size, small);
 }
 
-static void product(const vb_operator *A, const double *in, double *out, double *work) {
-    (void)work;
-    const hadamard *self = (const hadamard *)A;
-    size_t size = A->rows, large = vb_fewer(size, LARGE_BLOCK);
+/* A small matrix is a corner of a larger one. */
+static void transform_few(const double *in, const double *signs, double *out, size_t size,
+                          double scale) {
+    double padded[LANES] = {0}, result[LANES];
+    for (size_t i = 0; i < size; i++)
+        padded[i] = signs ? signs[i] * in[i] : in[i];
+    first_stages(padded, result, LANES, scale);
+    memcpy(out, result, size * sizeof *out);
+}
+
+/* out = after * H (before * in), where NULL counts as ones. Each goes on while the values are in
+ * the cache. */
+static void transform(const hadamard *self, const double *before, const double *after,
+                      const double *in, double *out) {
+    size_t size = self->base.rows, large = vb_fewer(size, LARGE_BLOCK),
+           strip = size > large ? STRIP : size;
 #pragma omp parallel if (size >= VB_THREADED_SIZE)
     {
 #pragma omp for
         for (size_t start = 0; start < size; start += large)
-            transform_block(in + start, out + start, large, self->scale);
+            (size < LANES ? transform_few : transform_block)(
+                in + start, before ? before + start : NULL, out + start, large, self->scale);
 #pragma omp for nowait
-        for (size_t start = 0; start < large; start += STRIP)
-            join(out + start, large, size, STRIP);
+        for (size_t start = 0; start < large; start += strip) {
+            join(out + start, large, size, strip);
+            for (size_t at = start; after && at < size; at += large)
+                multiply(out + at, after + at, strip, out + at);
+        }
     }
+}
+
+static void with_signs(const vb_operator *A, const double *signs, bool adjoint, const double *in,
+                       double *out) {
+    transform((const hadamard *)A, adjoint ? NULL : signs, adjoint ? signs : NULL, in, out);
+}
+
+static void product(const vb_operator *A, const double *in, double *out, double *work) {
+    (void)work;
+    const hadamard *self = (const hadamard *)A;
+    transform(self, NULL, NULL, in, out);
     if (self->is_zero_one) {
         /* The matrix is (H + 1) / 2, and the first row of H is all ones. */
         double half_sum = out[0];
-        for (size_t i = 0; i < size; i++)
+        for (size_t i = 0; i < A->rows; i++)
             out[i] += half_sum;
     }
 }
@@ -148,6 +180,7 @@ static vb_status make_core(const vb_transform *transform, size_t size, vb_core *
         *self = (hadamard){
             {&methods, .rows = size, .columns = size}, scales[values], values == ZERO_ONE};
     *core = (vb_core){(vb_operator *)self, gains[values],
+                      .with_signs = values == ZERO_ONE ? NULL : with_signs,
                       .place_of = order == SEQUENCY ? sequency_place : NULL};
     return VB_OK;
 }

@@ -74,8 +74,21 @@ static selection sampling(const vb_sampled *self) {
     return (selection){self->base.rows, 1 + self->core.T->is_complex, self->rows, NULL};
 }
 
+static bool core_takes_signs(const vb_sampled *self) {
+    return self->core.with_signs && self->signs && !self->permutation && !self->core.T->is_complex;
+}
+
 static bool mixes(const vb_sampled *self) {
-    return self->permutation || self->signs;
+    return (self->permutation || self->signs) && !core_takes_signs(self);
+}
+
+static void transform(const vb_sampled *self, bool back, const double *in, double *out,
+                      double *work) {
+    const vb_operator *T = self->core.T;
+    if (core_takes_signs(self))
+        self->core.with_signs(T, self->signs, back, in, out);
+    else
+        (back ? T->methods->adjoint : T->methods->apply)(T, in, out, work);
 }
 
 static size_t vector_room(const vb_sampled *self) {
@@ -94,7 +107,7 @@ void vb_sampled_apply(const vb_operator *A, const double *x, double *y, double *
         x = mixed;
     }
     double *full = self->rows ? vb_carve(&work, vector_room(self)) : y;
-    self->core.T->methods->apply(self->core.T, x, full, work);
+    transform(self, false, x, full, work);
     if (self->rows)
         move(sampling(self), false, full, y);
 }
@@ -107,7 +120,7 @@ void vb_sampled_adjoint(const vb_operator *A, const double *y, double *x, double
         y = full;
     }
     double *mixed = mixes(self) ? vb_carve(&work, vector_room(self)) : x;
-    self->core.T->methods->adjoint(self->core.T, y, mixed, work);
+    transform(self, true, y, mixed, work);
     if (mixes(self))
         move(mixing(self), true, mixed, x);
 }

@@ -94,6 +94,7 @@ static vb_operator *without_rows(const vb_sampled *self, size_t parts, double *e
     *U =
         (vb_sampled){{&methods[twin], .rows = size * parts, .columns = size * parts},
                      .core.T = twin ? self->core.real_twin(self->shape, eigenvalues) : self->core.T,
+                     .core.with_signs = self->core.with_signs,
                      .permutation = self->permutation};
     double scale = 1 / sqrt(squared_sign(self, 0) * (twin ? 1 : self->core.gain));
     bool has_signs = self->signs || scale != 1;

@@ -13,6 +13,9 @@ typedef struct {
 
     /* These may be NULL. */
 
+    /* For a real T: T diag(signs) or its adjoint, in fewer passes than the two would take. */
+    void (*with_signs)(const vb_operator *T, const double *signs, bool adjoint, const double *in,
+                       double *out);
     /* The row of T that a job means by `row`, for an order that T does not have itself. */
     size_t (*place_of)(const vb_shape *shape, size_t row);
     /* For a complex T: a new real orthogonal R, or NULL when out of memory. It changes `weights`

@@ -100,7 +100,8 @@ static bool solve(vb_step *base, const vb_prior *prior, vb_posterior *posterior)
                      posterior->residual + signal * system->rows,
                      posterior->mean + signal * system->width);
     cblas_daxpy(system->signals * system->width, 1, prior->mean, 1, posterior->mean, 1);
-    write_variances(step, prior->variance[0], posterior);
+    if (posterior->variance)
+        write_variances(step, prior->variance[0], posterior);
     vb_posterior_measure(system, posterior);
     posterior->log_evidence = NAN;
     return step->node_count > 0 && isfinite(posterior->misfit);

@@ -16,16 +16,21 @@ typedef struct {
     double storage[];
 } spectral;
 
-/* Turns the prior mean's spectrum into its move toward the target, and returns the misfit that
- * remains. */
+/* Then the prior mean can go through U and back with its move, which saves a pass. */
+static bool is_complete(const spectral *step) {
+    return step->rank == step->system->width;
+}
+
+/* Moves the prior mean's spectrum toward the target, and returns the misfit that remains. If U is
+ * not complete, it leaves the move alone. */
 VB_VECTORISED static double shrink(const spectral *step, const double *target, double shift,
                                    double *spectrum) {
     const double *eigenvalues = step->system->design->eigenvalues;
-    double misfit = 0;
+    double misfit = 0, kept = is_complete(step);
 #pragma omp simd reduction(+ : misfit)
     for (size_t j = 0; j < step->rank; j++) {
         double gap = target[j] - spectrum[j], inverse = 1 / (eigenvalues[j] + shift);
-        spectrum[j] = gap * eigenvalues[j] * inverse;
+        spectrum[j] = kept * spectrum[j] + gap * eigenvalues[j] * inverse;
         misfit += eigenvalues[j] * vb_square(gap * shift * inverse);
     }
     return misfit;
@@ -50,7 +55,6 @@ static double shift_of(const vb_prior *prior) {
     return prior->noise_variance / prior->variance[0];
 }
 
-/* Leaves each signal's move from the prior mean in posterior->mean. */
 static void find_moves(spectral *step, const vb_prior *prior, vb_posterior *posterior) {
     const vb_system *system = step->system;
     posterior->misfit = 0;
@@ -66,8 +70,11 @@ static bool solve(vb_step *base, const vb_prior *prior, vb_posterior *posterior)
     if (!step->solved_ahead)
         find_moves(step, prior, posterior);
     step->solved_ahead = false;
-    cblas_daxpy(step->system->signals * step->system->width, 1, prior->mean, 1, posterior->mean, 1);
-    write_variances(step, prior->variance[0], shift_of(prior), posterior);
+    if (!is_complete(step))
+        cblas_daxpy(step->system->signals * step->system->width, 1, prior->mean, 1, posterior->mean,
+                    1);
+    if (posterior->variance)
+        write_variances(step, prior->variance[0], shift_of(prior), posterior);
     posterior->misfit += step->unreachable;
     posterior->log_evidence = NAN;
     return isfinite(posterior->misfit);

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     double *mean;
-    double *variance;   /* the direct and probing steps take NULL, and then skip it and g */
+    double *variance;   /* all but the message step take NULL, and then skip it and g */
     double *determined; /* g: 0 where the prior decides the entry, 1 where the data does */
     double *residual;   /* room for y - A mean, which every step but the spectral one leaves here */
     double misfit;      /* |y - A mean|^2 */

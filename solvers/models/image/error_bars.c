@@ -13,15 +13,17 @@ static const double SPILL_LEVEL = 0.2;
 static const double POOLED_SHARE = 0.15;
 
 /* In units of the sensor's noise, since the probe's y has variance 1. */
-static void draw_picture(const vb_rehearsal *rehearsal, const vb_fit *fit, double level) {
+VB_VECTORISED static void draw_picture(const vb_rehearsal *rehearsal, const vb_fit *fit,
+                                       double level) {
     uint64_t stream = (uint64_t)vb_setting(&fit->settings, &vb_seed) + 2;
     float width = sqrt(3 / fit->prior.noise_variance);
+    float *draw = rehearsal->draw, *scratch = rehearsal->scratch;
     for (size_t n = 0; n < vb_frame_values(rehearsal->frame); n++)
-        rehearsal->draw[n] = width * (float)vb_random_signed(stream, n);
-    vb_details_colour(rehearsal->details, rehearsal->draw);
+        scratch[n] = width * (float)vb_random_signed(stream, n);
+    vb_details_colour(rehearsal->details, rehearsal->picture, scratch, draw);
     /* The bands overlap, so a draw spills into places where the prior allows nothing. */
-    for (int pass = 0; pass < 2; pass++)
-        vb_details_filter(rehearsal->details, rehearsal->draw, SPILL_LEVEL * level);
+    vb_details_filter(rehearsal->details, rehearsal->picture, draw, SPILL_LEVEL * level, scratch);
+    vb_details_filter(rehearsal->details, rehearsal->picture, scratch, SPILL_LEVEL * level, draw);
 }
 
 /* The chain holds the estimate less the draw, so its y is the noise alone. The error ends up as the
@@ -42,9 +44,11 @@ static bool reconstruct_draw(const vb_rehearsal *rehearsal, vb_fit *fit, double 
         if (sweep >= LEAST_SWEEPS && size >= STILL_FALLING * before)
             break;
         before = size;
-        cblas_saxpy(values, 1, draw, 1, chain->noisy, 1);
-        vb_details_filter(rehearsal->details, chain->noisy, level);
-        cblas_saxpy(values, -1, draw, 1, chain->noisy, 1);
+        for (size_t n = 0; n < values; n++)
+            rehearsal->scratch[n] = chain->removed[n] + draw[n];
+        vb_details_filter(rehearsal->details, rehearsal->picture, rehearsal->scratch, level,
+                          chain->estimate);
+        cblas_saxpy(values, -1, draw, 1, chain->estimate, 1);
         vb_chain_accept(chain, values);
     }
     return true;
@@ -115,11 +119,10 @@ static void widen_in_holes(const vb_rehearsal *rehearsal, double roughness, doub
         variance[n] = vb_at_least(variance[n], roughness * (depth[n] - RIM));
 }
 
-double vb_rehearse(const vb_rehearsal *rehearsal, vb_fit *fit, const float *picture, double level) {
+double vb_rehearse(const vb_rehearsal *rehearsal, vb_fit *fit, double level) {
     vb_frame frame = rehearsal->frame;
     size_t pixels = vb_frame_pixels(frame);
-    vb_details_learn(rehearsal->details, picture);
-    double roughness = vb_details_roughness(rehearsal->details);
+    double roughness = vb_details_roughness(rehearsal->details, rehearsal->picture);
     /* The level barely changes where the sweeps end, but a low one makes them slow. */
     level = fmax(level, roughness);
     draw_picture(rehearsal, fit, level);
@@ -135,7 +138,7 @@ double vb_rehearse(const vb_rehearsal *rehearsal, vb_fit *fit, const float *pict
 #pragma omp parallel for if (pixels >= VB_PIXELS_FOR_THREADS)
     for (size_t row = 0; row < frame.rows; row++)
         average_row(frame, squares, rehearsal->measured, row, fit->estimate.variance,
-                    rehearsal->chain->noisy);
+                    rehearsal->scratch);
     double mean = pool_and_scale(rehearsal, fit->prior.noise_variance, fit->estimate.variance);
     widen_in_holes(rehearsal, roughness, fit->estimate.variance);
     return mean;

@@ -9,10 +9,11 @@ typedef struct {
     vb_frame frame;
     vb_details *details;
     vb_chain *chain;       /* on the probe's step */
-    float *draw;           /* room for a picture */
+    const float *picture;  /* the estimate, from which the prior is learned */
+    float *draw, *scratch; /* room for a picture each */
     const float *measured; /* for each pixel, 1 if any row of A touches it, and otherwise 0 */
 } vb_rehearsal;
 
-/* Sets the fit's variances for the estimate `picture`, and returns their mean, holes aside. It
- * overwrites the rehearsal's details, chain and draw. NAN where the arithmetic breaks down. */
-double vb_rehearse(const vb_rehearsal *rehearsal, vb_fit *fit, const float *picture, double level);
+/* Sets the fit's variances for the estimate, and returns their mean, holes aside. It
+ * overwrites the rehearsal's chain, draw and scratch. NAN where the arithmetic breaks down. */
+double vb_rehearse(const vb_rehearsal *rehearsal, vb_fit *fit, double level);

@@ -32,7 +32,7 @@ typedef struct {
     vb_chain slope; /* the derivative of `chain` along the probe */
     vb_levels levels;
     bool nonnegative, wavelets_only;
-    float *measured;
+    float *measured, *scratch;
     float *spare; /* the rehearsal's draw, and after it the wavelet prior's estimate */
 
     /* fit->spare holds whichever of these is not NULL. */
@@ -48,18 +48,19 @@ static image *allocate(vb_fit *fit) {
     const vb_system *system = &fit->system;
     size_t columns = system->shape.length[system->shape.rank - 1];
     vb_frame frame = {system->columns / columns, columns, system->components};
-    size_t values = vb_frame_values(frame), floats = 7 * values + system->columns;
+    size_t values = vb_frame_values(frame), floats = 6 * values + system->columns;
     image *state = vb_fit_allocate(fit, sizeof *state, values + frame.planes + floats / 2 + 1);
     if (!state || !vb_fit_use_step(fit, vb_step_pair_new) || !(fit->spare = vb_details_new(frame)))
         return NULL;
     float *next = (float *)(state->storage + values + frame.planes);
     *state = (image){
         .frame = frame,
-        .chain = {fit->step, next, next + values, next + 2 * values, NULL, EAGER},
-        .slope = {((vb_step_pair *)fit->step)->probe, next + 3 * values, next + 4 * values,
-                  next + 5 * values, NULL, EAGER},
-        .spare = next + 6 * values,
-        .measured = next + 7 * values,
+        .chain = {fit->step, next, next + values, NULL, EAGER},
+        .slope = {((vb_step_pair *)fit->step)->probe, next + 2 * values, next + 3 * values, NULL,
+                  EAGER},
+        .scratch = next + 4 * values,
+        .spare = next + 5 * values,
+        .measured = next + 6 * values,
         .nonnegative = vb_setting(&fit->settings, &vb_nonnegative),
         .details = fit->spare,
     };
@@ -136,13 +137,27 @@ static void constrain(const image *state, float *picture) {
     }
 }
 
-static void denoise_wavelets(const image *state, float *picture, double level) {
-    vb_details_denoise(state->details, picture, level);
-    constrain(state, picture);
+static void denoise_wavelets(const image *state, const float *picture, double level, float *out) {
+    vb_details_denoise(state->details, picture, level, out);
+    constrain(state, out);
+}
+
+/* The slope's denoiser is the derivative of the chain's, by a finite difference. */
+VB_VECTORISED static void denoise_chains(image *state, double level) {
+    size_t values = vb_frame_values(state->frame);
+    float nudge = NUDGE * sqrt(state->levels.error), *nudged = state->scratch;
+    vb_chain chain = state->chain, slope = state->slope;
+    for (size_t n = 0; n < values; n++)
+        nudged[n] = chain.removed[n] + nudge * slope.removed[n];
+    denoise_wavelets(state, nudged, level, slope.estimate);
+    denoise_wavelets(state, chain.removed, level, chain.estimate);
+    vb_chain_accept(&chain, values);
+    for (size_t n = 0; n < values; n++)
+        slope.estimate[n] = (slope.estimate[n] - chain.estimate[n]) * (1 / nudge);
+    vb_chain_accept(&slope, values);
 }
 
 static vb_status wavelet_sweep(image *state, vb_fit *fit) {
-    size_t values = vb_frame_values(state->frame);
     double level = vb_levels_denoiser(&state->levels);
     state->chain.relaxation = state->slope.relaxation =
         fit->iteration < EAGER_SWEEPS ? EAGER : CALM;
@@ -150,18 +165,7 @@ static vb_status wavelet_sweep(image *state, vb_fit *fit) {
     double free_share = vb_chain_pull(&state->slope, fit, level).leftover / measurements(fit);
     if (!isfinite(misfit + free_share))
         return VB_NUMERICAL;
-
-    float nudge = NUDGE * sqrt(state->levels.error);
-    float *picture = state->chain.noisy, *nudged = state->slope.noisy;
-    for (size_t n = 0; n < values; n++)
-        nudged[n] = picture[n] + nudge * nudged[n];
-    denoise_wavelets(state, picture, level);
-    denoise_wavelets(state, nudged, level);
-    for (size_t n = 0; n < values; n++)
-        nudged[n] = (nudged[n] - picture[n]) * (1 / nudge);
-    vb_chain_accept(&state->chain, values);
-    vb_chain_accept(&state->slope, values);
-
+    denoise_chains(state, level);
     if (fit->iteration < MOST_WAVELET_SWEEPS)
         vb_levels_update(&state->levels, misfit / measurements(fit), free_share);
     set_noise(state, fit, 1);
@@ -183,9 +187,14 @@ static vb_status patch_sweep(image *state, vb_fit *fit) {
         vb_patches_match(state->patches, chain->estimate);
     if (!isfinite(vb_chain_pull(chain, fit, level).misfit))
         return VB_NUMERICAL;
-    vb_patches_denoise(state->patches, chain->noisy, chain->estimate, level);
-    constrain(state, chain->noisy);
-    vb_chain_accept(chain, vb_frame_values(state->frame));
+    size_t values = vb_frame_values(state->frame);
+    float *picture = state->scratch;
+    cblas_scopy(values, chain->removed, 1, picture, 1);
+    vb_patches_denoise(state->patches, picture, chain->estimate, level);
+    constrain(state, picture);
+    state->scratch = chain->estimate;
+    chain->estimate = picture;
+    vb_chain_accept(chain, values);
     fit->may_stop = sweep > COOLING_SWEEPS;
     return VB_OK;
 }
@@ -199,9 +208,9 @@ static vb_status sweep(vb_fit *fit) {
 
 static double find_error_bars(image *state, vb_fit *fit) {
     state->slope.relaxation = EAGER;
-    vb_rehearsal rehearsal = {state->frame, state->details, &state->slope, state->spare,
-                              state->measured};
-    return vb_rehearse(&rehearsal, fit, state->chain.estimate, vb_levels_denoiser(&state->levels));
+    vb_rehearsal rehearsal = {state->frame, state->details, &state->slope,  state->chain.estimate,
+                              state->spare, state->scratch, state->measured};
+    return vb_rehearse(&rehearsal, fit, vb_levels_denoiser(&state->levels));
 }
 
 static vb_status review(vb_fit *fit) {

@@ -2,6 +2,8 @@
 #include "random.h"
 #include "vector.h"
 
+#include <cblas.h>
+
 static double offset_of(const vb_chain *chain, size_t plane) {
     return chain->offset ? chain->offset[plane] : 0;
 }
@@ -19,7 +21,7 @@ VB_VECTORISED static void set_prior_mean(const vb_chain *chain, const vb_system 
 /* Returns x' (x - the prior mean). */
 VB_VECTORISED static double relax(vb_chain *chain, const vb_system *system, const double *mean,
                                   const double *prior_mean) {
-    float *noisy = chain->noisy, *removed = chain->removed;
+    float *removed = chain->removed;
     const float *estimate = chain->estimate, relaxation = chain->relaxation;
     double along = 0;
     for (size_t plane = 0; plane < system->components; plane++) {
@@ -27,7 +29,7 @@ VB_VECTORISED static double relax(vb_chain *chain, const vb_system *system, cons
 #pragma omp simd reduction(+ : along)
         for (size_t n = plane * system->columns; n < (plane + 1) * system->columns; n++) {
             float move = (float)(mean[n] - offset) - estimate[n];
-            noisy[n] = removed[n] += estimate[n] + relaxation * move;
+            removed[n] += estimate[n] + relaxation * move;
             along += mean[n] * (mean[n] - prior_mean[n]);
         }
     }
@@ -37,26 +39,20 @@ VB_VECTORISED static double relax(vb_chain *chain, const vb_system *system, cons
 vb_pull vb_chain_pull(vb_chain *chain, vb_fit *fit, double level) {
     set_prior_mean(chain, &fit->system, fit->prior.mean);
     fit->prior.variance[0] = level;
-    if (!chain->step->solve(chain->step, &fit->prior, &fit->posterior))
+    vb_posterior posterior = {fit->posterior.mean, .residual = fit->posterior.residual};
+    if (!chain->step->solve(chain->step, &fit->prior, &posterior))
         return (vb_pull){NAN, NAN};
     /* y' e = e' e + x' A' e, and the step makes A' e = (x - its prior mean) s / v. */
-    double along = relax(chain, &fit->system, fit->posterior.mean, fit->prior.mean);
-    double misfit = fit->posterior.misfit;
+    double along = relax(chain, &fit->system, posterior.mean, fit->prior.mean);
+    double misfit = posterior.misfit;
     return (vb_pull){misfit, misfit + along * fit->prior.noise_variance / level};
 }
 
-VB_VECTORISED static void accept(const float *denoised, float *estimate, float *removed,
-                                 size_t values) {
-#pragma omp simd
-    for (size_t n = 0; n < values; n++)
-        removed[n] -= estimate[n] = denoised[n];
-}
-
 void vb_chain_accept(vb_chain *chain, size_t values) {
-    accept(chain->noisy, chain->estimate, chain->removed, values);
+    cblas_saxpy(values, -1, chain->estimate, 1, chain->removed, 1);
 }
 
-void vb_chain_read(const vb_chain *chain, const vb_system *system, double *out) {
+VB_VECTORISED void vb_chain_read(const vb_chain *chain, const vb_system *system, double *out) {
     for (size_t plane = 0; plane < system->components; plane++) {
         double offset = offset_of(chain, plane);
 #pragma omp simd
@@ -83,8 +79,7 @@ vb_step *vb_step_pair_new(vb_system *system, uint64_t seed) {
         return NULL;
     pair->base = (vb_step){solve_pair, release_pair};
     if (vb_system_init(&pair->probed, system->design, system->signals)) {
-        for (size_t i = 0; i < system->signals * system->rows; i++)
-            pair->probed.y[i] = copysign(1, vb_random_signed(seed + 1, i));
+        vb_random_signs(seed + 1, system->signals * system->rows, pair->probed.y);
         pair->data = vb_shared_step(system, seed);
         pair->probe = vb_shared_step(&pair->probed, seed);
     }

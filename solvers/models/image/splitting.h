@@ -1,8 +1,8 @@
 /* The loop that joins the data to a prior: relaxed ADMM. A sweep is
  *
- *     vb_chain_pull     the Gaussian step around x - u, which leaves a noisy picture r in `noisy`
- *     a denoiser        on `noisy`, in place
- *     vb_chain_accept   x = the denoised picture, and u = r - x
+ *     vb_chain_pull     the Gaussian step around x - u, which leaves a noisy picture r in `removed`
+ *     a denoiser        x = the denoised r
+ *     vb_chain_accept   u = r - x
  *
  * With a denoiser D for noise of variance v, and sensor noise of variance s, it comes to rest where
  * x = D(x + v / s A'(y - A x)). Unlike message passing, it does not need A to be random. */
@@ -13,9 +13,8 @@
 /* Each vector has a plane for each component, and belongs to the chain's owner. */
 typedef struct {
     vb_step *step;
-    float *estimate; /* x */
-    float *removed;  /* u, and between the two calls r */
-    float *noisy;
+    float *estimate;      /* x */
+    float *removed;       /* u, and between the two calls r */
     const double *offset; /* for each plane, a constant left out of the floats; may be NULL */
     float relaxation;     /* 1 is plain ADMM. Up to 2 it is faster, but may swing for ever. */
 } vb_chain;
@@ -30,7 +29,7 @@ typedef struct {
  * prior mean and posterior. NAN where the arithmetic breaks down. */
 vb_pull vb_chain_pull(vb_chain *chain, vb_fit *fit, double level);
 
-/* Takes `noisy` as the next estimate. */
+/* Follows the writing of the next estimate. */
 void vb_chain_accept(vb_chain *chain, size_t values);
 
 /* out = the estimate, with its offsets. */
