@@ -72,7 +72,7 @@ double vb_fit_misfit(vb_fit *fit, const double *x) {
 }
 
 void *vb_fit_allocate(vb_fit *fit, size_t size, size_t doubles) {
-    return fit->state = calloc(1, size + doubles * sizeof(double));
+    return fit->state = vb_zeroed(size + doubles * sizeof(double));
 }
 
 void vb_warn(vb_diagnostics *diagnostics, const char *text) {

@@ -46,9 +46,12 @@ static inline double vb_logistic(double log_odds) {
     return 1 / (1 + vb_exp_weight(-log_odds));
 }
 
+/* Zeroed bytes, or NULL. The caller frees them. */
+void *vb_zeroed(size_t bytes);
+
 /* Zeroed doubles, or NULL. The caller frees them. */
 static inline double *vb_doubles(size_t count) {
-    return calloc(count + 1, sizeof(double));
+    return count < SIZE_MAX / sizeof(double) ? vb_zeroed((count + 1) * sizeof(double)) : NULL;
 }
 
 /* Takes the next `count` doubles of a larger allocation. */

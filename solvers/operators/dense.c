@@ -69,7 +69,7 @@ static vb_operator *make(size_t rows, size_t columns, bool is_complex, const dou
         {apply, adjoint, .column_norms = real_column_norms, .validate = validate},
         {apply, adjoint, .validate = validate},
     };
-    vb_operator *A = calloc(1, sizeof *A + owned * sizeof(double));
+    vb_operator *A = vb_zeroed(sizeof *A + owned * sizeof(double));
     if (A)
         *A = (vb_operator){&methods[is_complex], rows, columns, is_complex, .values = values};
     return A;

@@ -111,7 +111,7 @@ vb_step *vb_iterative_step(vb_system *system, uint64_t seed) {
     bool by_rows = system->rows < system->width;
     size_t order = by_rows ? system->rows : system->width;
     size_t doubles = (system->signals + 3) * order + system->rows + system->width;
-    iterative *step = calloc(1, sizeof *step + doubles * sizeof(double));
+    iterative *step = vb_zeroed(sizeof *step + doubles * sizeof(double));
     if (!step)
         return NULL;
     *step = (iterative){.base.solve = solve, .system = system};

@@ -71,7 +71,7 @@ static bool solve(vb_step *base, const vb_prior *prior, vb_posterior *posterior)
 vb_step *vb_message_step(vb_system *system, uint64_t seed) {
     (void)seed;
     size_t values = system->signals * system->width, rows = system->signals * system->rows;
-    messages *step = calloc(1, sizeof *step + (2 * values + rows) * sizeof(double));
+    messages *step = vb_zeroed(sizeof *step + (2 * values + rows) * sizeof(double));
     if (!step)
         return NULL;
     *step = (messages){.base.solve = solve, .system = system};

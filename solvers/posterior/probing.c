@@ -198,7 +198,7 @@ static void measure_columns(probing *step) {
 
 vb_step *vb_probing_step(vb_system *system, uint64_t seed) {
     size_t width = system->width, doubles = (11 + PROBES) * width + 2 * system->rows;
-    probing *step = calloc(1, sizeof *step + doubles * sizeof(double));
+    probing *step = vb_zeroed(sizeof *step + doubles * sizeof(double));
     if (!step)
         return NULL;
     *step = (probing){{solve, NULL}, system, *system->design, *system, .seed = seed};

@@ -134,7 +134,7 @@ static void find_target(spectral *step, const double *y, double *target, double 
 vb_step *vb_spectral_step(vb_system *system, uint64_t seed) {
     (void)seed;
     size_t doubles = (system->signals + 1) * system->width + system->rows;
-    spectral *step = calloc(1, sizeof *step + doubles * sizeof(double));
+    spectral *step = vb_zeroed(sizeof *step + doubles * sizeof(double));
     if (!step)
         return NULL;
     *step =
