@@ -4,11 +4,12 @@
 #include <cblas.h>
 #include <omp.h>
 
+static const double ONE[2] = {1, 0}, ZERO[2] = {0, 0};
+
 static void multiply(const vb_operator *A, CBLAS_TRANSPOSE form, const double *in, double *out) {
-    const double one[2] = {1, 0}, zero[2] = {0, 0};
     if (A->is_complex)
-        cblas_zgemv(CblasRowMajor, form, A->rows, A->columns, one, A->values, A->columns, in, 1,
-                    zero, out, 1);
+        cblas_zgemv(CblasRowMajor, form, A->rows, A->columns, ONE, A->values, A->columns, in, 1,
+                    ZERO, out, 1);
     else
         cblas_dgemv(CblasRowMajor, form, A->rows, A->columns, 1, A->values, A->columns, in, 1, 0,
                     out, 1);
@@ -22,6 +23,23 @@ static void apply(const vb_operator *A, const double *x, double *y, double *work
 static void adjoint(const vb_operator *A, const double *y, double *x, double *work) {
     (void)work;
     multiply(A, CblasConjTrans, y, x);
+}
+
+/* The even rows of a real form are the conjugate of its complex matrix. */
+static void multiply_paired(const vb_operator *A, CBLAS_TRANSPOSE form, const double *in,
+                            double *out) {
+    cblas_zgemv(CblasRowMajor, form, A->rows / 2, A->columns / 2, ONE, A->values, A->columns, in, 1,
+                ZERO, out, 1);
+}
+
+static void apply_paired(const vb_operator *A, const double *x, double *y, double *work) {
+    (void)work;
+    multiply_paired(A, CblasConjNoTrans, x, y);
+}
+
+static void adjoint_paired(const vb_operator *A, const double *y, double *x, double *work) {
+    (void)work;
+    multiply_paired(A, CblasTrans, y, x);
 }
 
 VB_VECTORISED static void sum_squares(size_t rows, size_t count, const double *row, size_t stride,
@@ -88,4 +106,10 @@ vb_operator *vb_operator_blank(size_t rows, size_t columns, double **values) {
     if (A)
         A->values = *values = (double *)(A + 1);
     return A;
+}
+
+void vb_operator_pair_up(vb_operator *blank) {
+    static const vb_operator_methods methods = {apply_paired, adjoint_paired,
+                                                .column_norms = real_column_norms};
+    blank->methods = &methods;
 }

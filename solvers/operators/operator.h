@@ -64,3 +64,6 @@ void vb_column_energies(size_t rows, size_t columns, const double *matrix, doubl
 /* A real dense operator that owns its values, which start as zero and are the caller's to fill.
  * NULL when out of memory. */
 vb_operator *vb_operator_blank(size_t rows, size_t columns, double **values);
+
+/* Declares that it is made of blocks [a -b; b a], so that a product reads only half of it. */
+void vb_operator_pair_up(vb_operator *blank);

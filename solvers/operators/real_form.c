@@ -69,6 +69,8 @@ static vb_operator *dense_real_form(const vb_operator *A, size_t parts, size_t r
                 for (size_t c = 0; c < parts; c++)
                     values[(i * row_parts + r) * width + n * parts + c] = block[r % 2][c % 2];
         }
+    if (real && parts == 2)
+        vb_operator_pair_up(real);
     return real;
 }
 
