@@ -7,7 +7,7 @@
 
 #include <cblas.h>
 
-enum { BUCKETS = 96, BLOCK = 128 };
+enum { BUCKETS = 96, BLOCK = 128, MOST_TRIALS = 32 };
 /* Look-alikes split their probability, so even odds would miss them. */
 static const double PLAUSIBLE = 0.1;
 
@@ -99,27 +99,61 @@ static double greatest_overlap(const vb_system *system, size_t entry, double *ov
     return own > 0 ? sqrt(system->parts * greatest / own) : 0;
 }
 
-/* Operators are alike from column to column, so a few of them tell. */
-static double likeness_by_products(const vb_system *system, vb_estimate estimate) {
-    size_t plausible = 0, seen = 0, trials = system->A->values ? 32 : 3;
+/* Operators are alike from column to column, so a few of them tell. Returns how many it chose. */
+static size_t choose_trials(const vb_system *system, vb_estimate estimate, size_t *trials) {
+    size_t plausible = 0, seen = 0, count = 0, most = system->A->values ? MOST_TRIALS : 3;
     for (size_t n = 0; n < system->columns; n++)
         plausible += estimate.support_probability[n] > PLAUSIBLE;
-    double *x = vb_doubles(system->width + system->rows + system->columns), greatest = x ? 0 : NAN;
-    for (size_t n = 0; x && n < system->columns; n++) {
-        if (estimate.support_probability[n] <= PLAUSIBLE || seen++ % (plausible / trials + 1) != 0)
-            continue;
-        vb_fill(x, system->width, 0);
-        x[n] = 1;
-        vb_system_apply(system, x, x + system->width);
-        vb_system_adjoint(system, x + system->width, x);
-        greatest =
-            vb_at_least(greatest_overlap(system, n, x, x + system->width + system->rows), greatest);
+    for (size_t n = 0; n < system->columns; n++)
+        if (estimate.support_probability[n] > PLAUSIBLE && seen++ % (plausible / most + 1) == 0)
+            trials[count++] = n;
+    return count;
+}
+
+/* A' A times each trial entry, in one pass over a stored A. `room` is for their columns and the
+ * products in A's own layout. */
+static void overlap_stored(const vb_system *system, const size_t *trials, size_t count,
+                           double *room, double *overlaps) {
+    const vb_operator *A = system->A;
+    const vb_design *design = system->design;
+    double *products = room + count * A->rows;
+    vb_system_gather(system, count, trials, NULL, room);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, count, A->columns, A->rows, 1, room, count,
+                A->values, A->columns, 0, products, A->columns);
+    for (size_t k = 0; k < count; k++, products += A->columns)
+        for (size_t part = 0; part < system->parts; part++)
+            for (size_t n = 0; n < system->columns; n++)
+                *overlaps++ =
+                    products[design->source[n] * system->parts + part] * design->weight[n];
+}
+
+static void overlap_by_products(const vb_system *system, const size_t *trials, size_t count,
+                                double *room, double *overlaps) {
+    for (size_t k = 0; k < count; k++, overlaps += system->width) {
+        overlaps[trials[k]] = 1;
+        vb_system_apply(system, overlaps, room);
+        vb_system_adjoint(system, room, overlaps);
     }
-    free(x);
+}
+
+static double likeness_by_trials(const vb_system *system, vb_estimate estimate) {
+    size_t trials[MOST_TRIALS], count = choose_trials(system, estimate, trials);
+    if (count == 0)
+        return 0;
+    double *overlaps = vb_doubles(count * (system->width + system->rows + system->A->columns));
+    if (!overlaps)
+        return NAN;
+    double *room = overlaps + count * system->width, greatest = 0;
+    (system->A->values ? overlap_stored : overlap_by_products)(system, trials, count, room,
+                                                               overlaps);
+    for (size_t k = 0; k < count; k++)
+        greatest = vb_at_least(
+            greatest_overlap(system, trials[k], overlaps + k * system->width, room), greatest);
+    free(overlaps);
     return greatest;
 }
 
 double vb_greatest_likeness(const vb_system *system, vb_estimate estimate) {
     bool real_matrix = system->A->values && system->parts == 1;
-    return (real_matrix ? likeness_by_sketch : likeness_by_products)(system, estimate);
+    return (real_matrix ? likeness_by_sketch : likeness_by_trials)(system, estimate);
 }
