@@ -44,8 +44,5 @@ vb_settings experiment_candidate(const experiment *plan, size_t candidate);
  * batches cost about the same. */
 size_t experiment_solves(const experiment *plan);
 
-/* The most numbers that `include` adds to the result. */
-double experiment_included_numbers(const job_spec *job);
-
 /* The peak bytes of one batch or of the combining, beyond the job's arrays. */
 double experiment_memory_estimate(const job_spec *job);

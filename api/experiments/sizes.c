@@ -6,6 +6,21 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* The most numbers that `include` adds to the result. */
+static double included_numbers(const job_spec *job) {
+    const experiment *plan = job->experiment;
+    double numbers = 0;
+    for (size_t i = 0; experiment_includes(plan, INCLUDE_PROBLEMS) && i < plan->scenarios; i++) {
+        vb_scenario scenario = experiment_scenario(plan, i);
+        double rows = scenario.rows, columns = scenario.columns, setting = 20;
+        numbers += setting + (job->A ? 2 * (rows + columns) : rows * columns + rows + columns);
+    }
+    /* A tune repeats its best points. */
+    if (experiment_includes(plan, INCLUDE_VALUES))
+        numbers += (1.0 + plan->is_tune) * plan->scenarios * plan->candidates * MEASURE_COUNT;
+    return numbers * plan->rounds;
+}
+
 static bool check_limit(const char *field, double found, const char *what, int most,
                         api_error *error) {
     return found <= most || API_FAIL(error, API_INVALID, field,
@@ -19,8 +34,8 @@ static bool check_limits(const job_spec *job, api_error *error) {
     return check_limit(plan->is_tune ? "search" : "models", points,
                        "points, counting every setting of the sweep", MOST_POINTS, error) &&
            check_limit("trials", points * plan->rounds, "solves in all", MOST_SOLVES, error) &&
-           check_limit("include", experiment_included_numbers(job), "numbers to add",
-                       MOST_INCLUDED_NUMBERS, error);
+           check_limit("include", included_numbers(job), "numbers to add", MOST_INCLUDED_NUMBERS,
+                       error);
 }
 
 /* Generated problems pass for any size if they pass for one, with any values. */
@@ -83,25 +98,11 @@ bool experiment_measure(job_spec *job, api_error *error) {
     return true;
 }
 
-double experiment_included_numbers(const job_spec *job) {
-    const experiment *plan = job->experiment;
-    double numbers = 0;
-    for (size_t i = 0; experiment_includes(plan, INCLUDE_PROBLEMS) && i < plan->scenarios; i++) {
-        vb_scenario scenario = experiment_scenario(plan, i);
-        double rows = scenario.rows, columns = scenario.columns, setting = 20;
-        numbers += setting + (job->A ? 2 * (rows + columns) : rows * columns + rows + columns);
-    }
-    /* A tune repeats its best points. */
-    if (experiment_includes(plan, INCLUDE_VALUES))
-        numbers += (1.0 + plan->is_tune) * plan->scenarios * plan->candidates * MEASURE_COUNT;
-    return numbers * plan->rounds;
-}
-
 double experiment_memory_estimate(const job_spec *job) {
     enum { NUMBER_BYTES = 24, POINT_BYTES = 2048 };
     const experiment *plan = job->experiment;
     double points = (1.0 + plan->is_tune) * plan->scenarios * plan->candidates;
     double outcomes = (double)experiment_solves(plan) * sizeof(outcome);
     return plan->batch_bytes + outcomes + points * POINT_BYTES +
-           NUMBER_BYTES * experiment_included_numbers(job);
+           NUMBER_BYTES * included_numbers(job);
 }

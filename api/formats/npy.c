@@ -195,7 +195,8 @@ bool npy_read_pieces(FILE *file, const read_options *options, piece_sink *sink, 
     return ok;
 }
 
-bool npy_write(FILE *file, const array *values) {
+/* On false, errno says why. */
+static bool npy_write(FILE *file, const array *values) {
     npy_header header = npy_header_of(values, NULL);
     size_t count = array_doubles(values);
     return fwrite(&header, sizeof header, 1, file) == 1 &&

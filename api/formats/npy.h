@@ -16,6 +16,3 @@ bool npy_comes_in_pieces(FILE *file);
 /* Reads an array of any size in little memory. */
 bool npy_read_pieces(FILE *file, const read_options *options, piece_sink *sink, void *context,
                      api_error *error);
-
-/* Writes a dense array. On false, errno says why. */
-bool npy_write(FILE *file, const array *values);
