@@ -19,11 +19,22 @@ typedef struct {
     compressed by_rows, by_columns;
 } sparse;
 
+/* The scattered reads keep the processor too busy to foresee that it will need later entries. */
+static inline void prefetch_past(const compressed *matrix, size_t line) {
+    enum { AHEAD = 256, CACHE_LINE = 8 };
+    size_t end = vb_fewer(matrix->start[line + 1] + AHEAD, matrix->start[matrix->lines]);
+    for (size_t k = matrix->start[line] + AHEAD; k < end; k += CACHE_LINE) {
+        __builtin_prefetch(matrix->values + k * matrix->parts);
+        __builtin_prefetch(matrix->index + k);
+    }
+}
+
 /* `sign` is -1 to conjugate the entries. */
 static void multiply_line(const compressed *matrix, size_t line, double sign, const double *in,
                           double *out) {
     const double *values = matrix->values;
     double re = 0, im = 0;
+    prefetch_past(matrix, line);
     if (matrix->parts == 1) {
         for (size_t k = matrix->start[line]; k < matrix->start[line + 1]; k++)
             re += values[k] * in[matrix->index[k]];
