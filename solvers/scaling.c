@@ -19,8 +19,7 @@ static double estimate_typical_norm(const vb_design *design, double *scratch) {
     if (!probe)
         return NAN;
     for (size_t k = 0; k < PROBES && !isnan(norm); k++) {
-        for (size_t i = 0; i < A->rows; i++)
-            probe[i] = copysign(1, vb_random_signed(k, i));
+        vb_random_signs(k, A->rows, probe);
         bool done = vb_operator_adjoint(A, probe, scratch) == VB_OK;
         norm = done ? hypot(norm, cblas_dnrm2(A->columns, scratch, 1)) : NAN;
     }

@@ -49,8 +49,7 @@ static bool measure_energies(vb_atoms *atoms) {
             energy[k] = vb_square(response[k * system->parts] * atoms->design.weight[k]);
     }
     for (size_t probe = 0; !system->A->values && probe < ENERGY_PROBES; probe++) {
-        for (size_t i = 0; i < system->rows; i++)
-            system->y[i] = copysign(1, vb_random_signed(probe, i));
+        vb_random_signs(probe, system->rows, system->y);
         vb_system_adjoint(system, system->y, response);
         for (size_t k = 0; k < system->columns; k++)
             energy[k] += vb_square(response[k]) / ENERGY_PROBES;
