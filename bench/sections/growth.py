@@ -21,7 +21,7 @@ from bench.sections.cli import children_cpu_seconds
 from bench.tables import Row
 
 TITLE = "`vbrecon solve` at a usual size and at ten times as many values, less the cost of the smallest job"
-COLUMNS = ["Feature", "Values", "CPU, ms", "Growth", "Arithmetic needs", "Peak, MiB", "Its growth"]
+COLUMNS = ["Feature", "Values", "CPU, ms", "Growth", "Arithmetic needs", "Products with A", "Peak, MiB", "Its growth"]
 
 Arguments = list[str]
 Job = dict[str, Any]
@@ -196,12 +196,15 @@ def writing(extension: str) -> Maker:
     return make
 
 
-MATRIX, SAMPLES = 150_000, 16_384
+# Each size makes the first time long enough to stand out from the program's start.
+FACTORED, MATRIX, SAMPLES = 150_000, 1_000_000, 16_384
+READ = {"npy": 4_000_000, "npz": 4_000_000, "mat": 2_000_000, "json": 1_000_000, "png": 2_000_000}
+MOST_RUNS, PATIENCE_MS = 7, 1000
 BLUR = np.exp(-(np.arange(-8, 9) ** 2) / 8)
 FEATURES = {
     "auto": Feature(dense(), MATRIX, linear),
     **{
-        model: Feature(dense("--model", model), MATRIX, factoring)
+        model: Feature(dense("--model", model), FACTORED, factoring)
         for model in ("ard", "gig", "bgig", "double-lomax", "hybrid")
     },
     "complex": Feature(dense(change=lambda x: x * (1 + 1j)), MATRIX, linear),
@@ -209,7 +212,7 @@ FEATURES = {
     "many columns": Feature(many_columns, 20_000, linear),
     "intercept": Feature(dense("--set", "intercept=true"), MATRIX, linear),
     "nonnegative": Feature(dense("--set", "nonnegative=true", change=np.abs), MATRIX, linear),
-    "dictionary": Feature(dictionary, MATRIX, factoring),
+    "dictionary": Feature(dictionary, FACTORED, factoring),
     "sparse A": Feature(sparse_matrix, 8 * SAMPLES, linear),
     **{name: Feature(sampled(name, sparse_signal), SAMPLES, transforms) for name in ("hadamard", "dct", "fourier")},
     "dct, intercept": Feature(sampled("dct", sparse_signal, intercept=True), SAMPLES, transforms),
@@ -220,35 +223,53 @@ FEATURES = {
     **{f"{name} basis": Feature(sampled("dct", steps, basis=name), SAMPLES, transforms) for name in ("haar", "db4")},
     "waveform": Feature(sampled("dct", pulses, kind="waveform"), SAMPLES // 2, transforms),
     "image": Feature(sampled("dct", picture, kind="image"), SAMPLES, transforms),
-    **{f"read {name}": Feature(reading(name), 400_000, linear) for name in WRITERS},
+    **{f"read {name}": Feature(reading(name), READ.get(name, 400_000), linear) for name in WRITERS},
     **{f"write {name}": Feature(writing(name), 50_000, linear) for name in WRITERS if name != "mtx"},
 }
 
 
-def measure(program: Path, make: Maker, values: int, seed: int) -> np.ndarray:
-    """The CPU time in ms and the peak memory in MiB. Only `time` can tell the peak from this process's own."""
+class Cost(NamedTuple):
+    cpu_ms: float
+    peak_mib: float
+    products: int
+
+
+def solve(program: Path, folder: Path, arguments: Arguments) -> Cost:
+    """Only `time` can tell the peak from this process's own."""
+    output = [] if "-o" in arguments else ["-o", "x.npy"]
+    command = ["time", "--format=%M", "--output=peak", str(program.resolve()), "solve", *arguments, *output]
+    before = children_cpu_seconds()
+    log = subprocess.run(command, cwd=folder, check=True, capture_output=True).stderr
+    cpu_ms = 1e3 * (children_cpu_seconds() - before)
+    return Cost(cpu_ms, int((folder / "peak").read_text()) / 1024, int(log.split()[-1]))
+
+
+def measure(harness: Harness, make: Maker, values: int) -> Cost:
+    """The quickest of several runs, since whatever else the machine does can only add time."""
+    costs: list[Cost] = []
     with TemporaryDirectory() as folder:
-        arguments = make(Path(folder), np.random.default_rng(seed), values)
-        output = [] if "-o" in arguments else ["-o", "x.npy"]
-        command = ["time", "--format=%M", "--output=peak", str(program.resolve()), "solve", *arguments, *output]
-        before = children_cpu_seconds()
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        return np.array([1e3 * (children_cpu_seconds() - before), int(Path(folder, "peak").read_text()) / 1024])
+        arguments = make(Path(folder), np.random.default_rng(harness.first_seed), values)
+        while len(costs) < (harness.trials or MOST_RUNS):
+            costs.append(solve(harness.build / "bench" / "vbrecon_counted", Path(folder), arguments))
+            if len(costs) > 1 and sum(cost.cpu_ms for cost in costs) > PATIENCE_MS:
+                break
+    return min(costs)
 
 
 def rows(harness: Harness) -> Iterator[Row]:
-    run = partial(measure, harness.build / "vbrecon", seed=harness.first_seed)
-    fixed = np.min([run(dense(), 10) for _ in range(5)], axis=0)
+    fixed = measure(harness, dense(), 10)
     for name, (make, usual, work) in FEATURES.items():
         factor = 8 if name == "hadamard" else 10
-        small = np.median([run(make, usual) for _ in range(harness.trials or 3)], axis=0) - fixed
-        large = run(make, factor * usual) - fixed
+        small, large = (measure(harness, make, values) for values in (usual, factor * usual))
+        times = [cost.cpu_ms - fixed.cpu_ms for cost in (small, large)]
+        peaks = [cost.peak_mib - fixed.peak_mib for cost in (small, large)]
         yield [
             name,
             f"{usual:,} × {factor}",
-            f"{small[0]:,.0f} → {large[0]:,.0f}",
-            f"{large[0] / small[0]:.1f}",
+            f"{times[0]:,.0f} → {times[1]:,.0f}",
+            f"{times[1] / times[0]:.1f}",
             f"{work(factor * usual) / work(usual):.1f}",
-            f"{small[1]:,.1f} → {large[1]:,.1f}",
-            f"{large[1] / small[1]:.1f}",
+            f"{small.products:,} → {large.products:,}" if large.products else "",
+            f"{peaks[0]:,.1f} → {peaks[1]:,.1f}",
+            f"{peaks[1] / peaks[0]:.1f}",
         ]
