@@ -19,6 +19,7 @@ static atomic_size_t products;
 
 COUNT(apply, 1)
 COUNT(adjoint, 1)
+COUNT(adjoint_all, system->signals)
 COUNT(residual, in ? system->signals : 0)
 COUNT(to_spectrum, 1)
 COUNT(from_spectrum, 1)

@@ -21,7 +21,7 @@ bool vb_system_init(vb_system *system, const vb_design *design, size_t signals) 
         .A = A,
     };
     system->y = vb_doubles(signals * A->rows + design->row_parts);
-    system->scratch = vb_work_new(A->columns);
+    system->scratch = vb_work_new((vb_system_can_store(system) ? signals : 1) * A->columns);
     system->work = vb_work_new(U && U->work > A->work ? U->work : A->work);
     system->scratch_columns = malloc(A->columns * sizeof(size_t));
     return system->y && system->scratch && system->work && system->scratch_columns;
@@ -59,9 +59,9 @@ static bool is_plain(const vb_system *system) {
     return system->columns == system->A->columns && !system->design->reordered;
 }
 
-/* From planes to the operator's layout in `scratch`, and back. NULL weights count as 1. */
-VB_VECTORISED static void spread(const vb_system *system, const double *x, const double *weight) {
-    double *restrict out = system->scratch;
+/* From planes to the operator's layout, and back. NULL weights count as 1. */
+VB_VECTORISED static void spread(const vb_system *system, const double *x, const double *weight,
+                                 double *restrict out) {
     const size_t *source = system->design->source;
     size_t columns = system->columns, parts = system->parts;
     if (is_plain(system) && weight) {
@@ -76,9 +76,8 @@ VB_VECTORISED static void spread(const vb_system *system, const double *x, const
             out[source[n] * parts + part] = weight ? x[n] * weight[n] : x[n];
 }
 
-VB_VECTORISED static void collect(const vb_system *system, double *restrict x,
-                                  const double *weight) {
-    const double *in = system->scratch;
+VB_VECTORISED static void collect(const vb_system *system, const double *in, const double *weight,
+                                  double *restrict x) {
     const size_t *source = system->design->source;
     size_t columns = system->columns, parts = system->parts;
     if (is_plain(system) && weight) {
@@ -92,19 +91,53 @@ VB_VECTORISED static void collect(const vb_system *system, double *restrict x,
 }
 
 void vb_system_apply(const vb_system *system, const double *x, double *y) {
-    spread(system, x, system->design->weight);
+    spread(system, x, system->design->weight, system->scratch);
     system->A->methods->apply(system->A, system->scratch, y, system->work);
 }
 
 void vb_system_adjoint(const vb_system *system, const double *y, double *x) {
     system->A->methods->adjoint(system->A, y, system->scratch, system->work);
-    collect(system, x, system->design->weight);
+    collect(system, system->scratch, system->design->weight, x);
+}
+
+/* One matrix product reads A once, where a product for each signal would wait on memory. */
+static bool multiplies_at_once(const vb_system *system) {
+    enum { FEWEST_SIGNALS = 6 };
+    return system->A->values && !system->A->backend && system->signals >= FEWEST_SIGNALS;
+}
+
+static void apply_all(const vb_system *system, const double *x, double *y) {
+    const vb_operator *A = system->A;
+    if (!multiplies_at_once(system)) {
+        for (size_t signal = 0; signal < system->signals; signal++)
+            vb_system_apply(system, x + signal * system->width, y + signal * system->rows);
+        return;
+    }
+    for (size_t signal = 0; signal < system->signals; signal++)
+        spread(system, x + signal * system->width, system->design->weight,
+               system->scratch + signal * A->columns);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, system->signals, A->rows, A->columns, 1,
+                system->scratch, A->columns, A->values, A->columns, 0, y, A->rows);
+}
+
+void vb_system_adjoint_all(const vb_system *system, const double *y, double *x) {
+    const vb_operator *A = system->A;
+    if (!multiplies_at_once(system)) {
+        for (size_t signal = 0; signal < system->signals; signal++)
+            vb_system_adjoint(system, y + signal * system->rows, x + signal * system->width);
+        return;
+    }
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, system->signals, A->columns, A->rows, 1,
+                y, A->rows, A->values, A->columns, 0, system->scratch, A->columns);
+    for (size_t signal = 0; signal < system->signals; signal++)
+        collect(system, system->scratch + signal * A->columns, system->design->weight,
+                x + signal * system->width);
 }
 
 void vb_system_to_spectrum(const vb_system *system, const double *x, double *z) {
     const vb_operator *U = system->design->eigenbasis;
     if (!is_plain(system))
-        spread(system, x, NULL);
+        spread(system, x, NULL, system->scratch);
     U->methods->apply(U, is_plain(system) ? x : system->scratch, z, system->work);
 }
 
@@ -112,7 +145,7 @@ void vb_system_from_spectrum(const vb_system *system, const double *z, double *x
     const vb_operator *U = system->design->eigenbasis;
     U->methods->adjoint(U, z, is_plain(system) ? x : system->scratch, system->work);
     if (!is_plain(system))
-        collect(system, x, NULL);
+        collect(system, system->scratch, NULL, x);
 }
 
 void vb_system_residual(const vb_system *system, const double *x, double *residual) {
@@ -121,8 +154,7 @@ void vb_system_residual(const vb_system *system, const double *x, double *residu
         memcpy(residual, system->y, count * sizeof(double));
         return;
     }
-    for (size_t signal = 0; signal < system->signals; signal++)
-        vb_system_apply(system, x + signal * system->width, residual + signal * system->rows);
+    apply_all(system, x, residual);
     for (size_t i = 0; i < count; i++)
         residual[i] = system->y[i] - residual[i];
 }

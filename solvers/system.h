@@ -49,6 +49,9 @@ static inline bool vb_system_cancelled(const vb_system *system) {
 void vb_system_apply(const vb_system *system, const double *x, double *y);
 void vb_system_adjoint(const vb_system *system, const double *y, double *x);
 
+/* x = A' y, for every signal. */
+void vb_system_adjoint_all(const vb_system *system, const double *y, double *x);
+
 /* residual = y - A x, for every signal. A NULL x counts as zero. */
 void vb_system_residual(const vb_system *system, const double *x, double *residual);
 

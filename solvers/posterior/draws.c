@@ -7,12 +7,17 @@
 #include "random.h"
 #include "vector.h"
 
-static void perturb(vb_system *joint, vb_prior *prior, uint64_t stream) {
-    for (size_t c = 0, at = 0; c < joint->components; c++)
-        for (size_t n = 0; n < joint->columns; n++, at++)
-            prior->mean[at] = copysign(sqrt(prior->variance[n]), vb_random_signed(stream, at));
-    for (size_t i = 0; i < joint->signals * joint->rows; i++)
-        joint->y[i] = copysign(sqrt(prior->noise_variance), vb_random_signed(stream - 1, i));
+#include <cblas.h>
+
+VB_VECTORISED static void perturb(vb_system *joint, vb_prior *prior, uint64_t stream) {
+    size_t columns = joint->columns, measured = joint->signals * joint->rows;
+    for (size_t at = 0; at < joint->components * columns; at += columns)
+#pragma omp simd
+        for (size_t n = 0; n < columns; n++)
+            prior->mean[at + n] =
+                copysign(sqrt(prior->variance[n]), vb_random_signed(stream, at + n));
+    vb_random_signs(stream - 1, measured, joint->y);
+    cblas_dscal(measured, sqrt(prior->noise_variance), joint->y, 1);
 }
 
 static vb_status take_step(vb_system *joint, const vb_prior *prior, vb_posterior *posterior) {

@@ -59,9 +59,7 @@ static bool solve(vb_step *base, const vb_prior *prior, vb_posterior *posterior)
         step->held_out[i] = posterior->residual[i] + echo * step->held_out[i];
     step->cavity_variance = vb_at_least(
         cblas_ddot(rows, step->held_out, 1, step->held_out, 1) / rows, VB_LEAST_NOISE_VARIANCE);
-    for (size_t signal = 0; signal < system->signals; signal++)
-        vb_system_adjoint(system, step->held_out + signal * system->rows,
-                          step->cavity + signal * system->width);
+    vb_system_adjoint_all(system, step->held_out, step->cavity);
     cblas_daxpy(columns, 1, step->estimate, 1, step->cavity, 1);
     write_posterior(step, prior, posterior);
     /* y has a mean square of 1, so a larger error than this is divergence. */
