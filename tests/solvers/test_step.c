@@ -13,8 +13,9 @@ typedef struct {
 } step_case;
 
 static const step_case cases[] = {
-    {1, 1, 1, 1, 0.1},    {40, 97, 1, 1, 0.1}, {97, 40, 1, 1, 0.1}, {131, 170, 1, 1, 0.1},
-    {70, 200, 1, 3, 0.1}, {33, 80, 2, 1, 0.1}, {80, 45, 2, 2, 0.1}, {90, 70, 1, 1, 1e-8},
+    {1, 1, 1, 1, 0.1},     {40, 97, 1, 1, 0.1},  {97, 40, 1, 1, 0.1},
+    {131, 170, 1, 1, 0.1}, {70, 200, 1, 3, 0.1}, {33, 80, 2, 1, 0.1},
+    {80, 45, 2, 2, 0.1},   {90, 70, 1, 1, 1e-8}, {21, 35, 2, 7, 0.1},
 };
 enum { CASE_COUNT = COUNT_OF(cases) };
 
@@ -175,6 +176,34 @@ START_TEST(the_iterative_step_reaches_the_posterior_mean) {
 }
 END_TEST
 
+static double total_determined(const bench *it) {
+    double sum = 0;
+    for (size_t n = 0; n < it->system.columns; n++)
+        sum += it->determined[n];
+    return sum;
+}
+
+/* Each solve starts from what the last prior left, and that must not linger. */
+START_TEST(the_probing_step_follows_a_changing_prior) {
+    bench *it = set_up(_i);
+    vb_step *step = vb_probing_step(&it->system, 0), *exact = vb_direct_step(&it->system, 0);
+    ck_assert(step && exact);
+    vb_fill(it->mean, COUNT_OF(it->mean), 0);
+    for (size_t round = 0; round < ROUNDS; round++) {
+        for (size_t n = 0; n < it->system.columns; n++)
+            it->variance[n] = ((n + round) % 3 > 0) * random_uniform(&it->stream);
+        ck_assert(exact->solve(exact, &it->prior, &it->posterior));
+        double determined = total_determined(it);
+        vb_fill(it->found_mean, COUNT_OF(it->found_mean), 0);
+        ck_assert(step->solve(step, &it->prior, &it->posterior));
+        check_posterior(it, 0.1, false);
+        ck_assert_double_eq_tol(total_determined(it), determined, 0.15 * determined + 0.5);
+    }
+    vb_step_free(exact);
+    tear_down(it, step);
+}
+END_TEST
+
 START_TEST(a_prior_that_is_not_finite_is_reported) {
     bench *it = set_up(_i);
     vb_step *step = vb_direct_step(&it->system, 0);
@@ -192,5 +221,6 @@ void add_tests(TCase *tests) {
     int runs = CASE_COUNT * (1 + use_gpu_if_present());
     tcase_add_loop_test(tests, the_direct_step_is_exact, 0, runs);
     tcase_add_loop_test(tests, the_iterative_step_reaches_the_posterior_mean, 0, runs);
+    tcase_add_loop_test(tests, the_probing_step_follows_a_changing_prior, 0, runs);
     tcase_add_loop_test(tests, a_prior_that_is_not_finite_is_reported, 0, runs);
 }
