@@ -44,11 +44,13 @@ def rows(harness: Harness) -> Iterator[Row]:
         print(pictures.NO_PICTURES)
         return
     mosaic = np.block([tiles[:2], tiles[2:4]]) / 255
-    for effort in ("quick", "best"):
+    for effort, runs in (("quick", 3), ("best", 1)):
         times = []
         for side in (256, 1024):
             scene = mosaic.reshape(side, 1024 // side, side, 1024 // side).mean(axis=(1, 3))
-            result, peak = solve_alone(harness.build / "vbrecon", camera_job(scene, effort, harness.first_seed))
+            job = camera_job(scene, effort, harness.first_seed)
+            outcomes = [solve_alone(harness.build / "vbrecon", job) for _ in range(runs)]
+            result, peak = min(outcomes, key=lambda outcome: outcome[0]["diagnostics"]["solve_seconds"])
             times.append(result["diagnostics"]["solve_seconds"])
             psnr = pictures.psnr_db(pictures.picture_in(result), scene)
             yield [effort, str(side), f"{times[-1]:.2f}", f"{times[-1] / times[0]:.1f}", f"{peak:.0f}", f"{psnr:.1f}"]

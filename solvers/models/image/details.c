@@ -199,7 +199,7 @@ VB_VECTORISED static void find_gains(const pass *job, const band *own, size_t sc
     vb_frame frame = job->details->frame;
     /* White noise of variance 1 has an energy of 1. The errors of a reconstruction lie mostly at
      * fine scales, so the level falls. */
-    float unit = thinning(frame) / (NEIGHBOURS * NEIGHBOURS * frame.planes), level = job->level;
+    float unit = thinning(frame) / (frame.planes * NEIGHBOURS * NEIGHBOURS), level = job->level;
     for (size_t s = 0; s < scale; s++) {
         unit *= thinning(frame);
         level /= 2;
