@@ -57,4 +57,4 @@ def test_the_pool_follows_the_cpu_quota(confined, membership, files, workers):
     ],
 )
 def test_the_budget_follows_the_memory_limit(confined, membership, files):
-    assert confined(membership, files).metric("vbrecon_memory_budget_bytes") == 384 * MIB
+    assert confined(membership, files).metric("vbrecon_memory_budget_bytes") == 0.6 * 512 * MIB
