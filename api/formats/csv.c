@@ -88,9 +88,9 @@ static bool read_file(FILE *file, const read_options *options, array *values, ap
 }
 
 static void write_real(FILE *file, double value, bool with_point) {
-    char text[NUMBER_TEXT_SIZE + 1] = "";
+    char text[NUMBER_TEXT_SIZE];
     if (isfinite(value))
-        number_format(value, text);
+        text[number_format(value, text)] = '\0';
     else
         snprintf(text, sizeof text, "%g", value);
     fputs(text, file);

@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -17,6 +18,8 @@ enum {
     FRACTION_BITS = 52,
     EXPONENT_BIAS = 1023,
 };
+
+static const uint64_t TEN_TO_THE_17 = 100000000000000000;
 
 #define FOUR_POWERS(first) (first), (first)*5, (first)*25, (first)*125
 static const uint64_t powers_of_five[MAX_POWER + 1] = {
@@ -115,25 +118,38 @@ const char *number_parse(const char *text, const char *end, double *value) {
     return at;
 }
 
-/* `size` times 10^places, rounded, with `*places` chosen to give 17 or 18 digits. */
-static uint64_t scale_to_digits(double size, int *places) {
-    int exponent;
-    uint64_t mantissa = (uint64_t)(frexp(size, &exponent) * 0x1p53);
-    *places = 16 - (int)floor((exponent - 1) * (M_LN2 / M_LN10));
-    int shift = 53 - exponent - *places;
-    uint128 product = (uint128)mantissa * powers_of_five[*places];
+/* A positive double as mantissa 2^(exponent - 53), with a mantissa of 53 bits. Times 10^places it
+ * has 17 or 18 digits. */
+typedef struct {
+    uint64_t mantissa;
+    int exponent, places;
+} split_number;
+
+static split_number split(double size) {
+    enum { LOG10_OF_2 = 78913 }; /* in 18 bits, which gives the right floor for every exponent */
+    split_number number;
+    number.mantissa = (uint64_t)(int64_t)(frexp(size, &number.exponent) * 0x1p53);
+    number.places = 16 - ((number.exponent - 1) * LOG10_OF_2 >> 18);
+    return number;
+}
+
+static uint64_t round_shifted(uint128 product, int shift) {
     return (uint64_t)(((product >> (shift - 1)) + 1) >> 1);
 }
 
-/* Rounds away up to three last digits where that still reads back as `size`. It cannot if they move
- * by more than half the gap between doubles, which is under digits / 2^53. */
-static uint64_t shorten(uint64_t digits, int places, double size) {
-    uint64_t choices[] = {(digits + 500) / 1000 * 1000, (digits + 50) / 100 * 100,
-                          (digits + 5) / 10 * 10};
+/* Its digits, with up to three last ones rounded away where that moves it by less than half the way
+ * to the next double. Below a power of two that way is half as long. */
+static uint64_t short_digits(split_number number) {
+    int shift = 53 - number.exponent - number.places;
+    uint64_t gap = powers_of_five[number.places];
+    uint128 product = (uint128)number.mantissa * gap;
+    uint64_t below = gap / (number.mantissa == 1ULL << FRACTION_BITS ? 4 : 2), above = gap / 2;
+    uint64_t digits = round_shifted(product, shift);
+    uint64_t choices[] = {(digits + 5) / 10 * 10, (digits + 50) / 100 * 100,
+                          (digits + 500) / 1000 * 1000};
     for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
-        if ((uint64_t)llabs((int64_t)(choices[i] - digits)) <= (digits >> 53) + 1 &&
-            divide_by_ten(choices[i], places) == size)
-            return choices[i];
+        if (((uint128)choices[i] << shift) - (product - below) <= below + above)
+            digits = choices[i];
     return digits;
 }
 
@@ -147,23 +163,73 @@ static void write_eight_digits(uint64_t digits, char *text) {
     memcpy(text, &bytes, sizeof bytes);
 }
 
+/* `digits` has 17 or 18. Copies of a fixed size are quicker, so it writes past the end. */
 static size_t write_decimal(bool negative, uint64_t digits, int places, char *text) {
-    enum { EIGHT_DIGITS = 100000000 };
-    char padded[32], *end = padded + sizeof padded;
-    for (char *group = end; group > padded; digits /= EIGHT_DIGITS)
+    enum { EIGHT_DIGITS = 100000000, WHOLE_BYTES = 16, FRACTION_BYTES = 32 };
+    int length = MAX(places + 1, 17 + (digits >= TEN_TO_THE_17));
+    char padded[2 * FRACTION_BYTES] = "00000000", *end = padded + FRACTION_BYTES;
+    for (char *group = end; group > padded + 8; digits /= EIGHT_DIGITS)
         write_eight_digits(digits % EIGHT_DIGITS, group -= 8);
-    const char *point = end - places, *first = end - MAX(places + 1, MAX_DIGITS);
-    while (first < point - 1 && *first == '0')
-        first++;
+    const char *point = end - places;
+    char *at = text + negative + (length - places);
+    *text = '-';
+    memcpy(text + negative, end - length, WHOLE_BYTES);
+    *at = '.';
+    memcpy(at + 1, point, FRACTION_BYTES);
     while (end > point && end[-1] == '0')
         end--;
-    *text = '-';
-    char *at = mempcpy(text + negative, first, point - first);
-    if (end > point) {
-        *at = '.';
-        at = mempcpy(at + 1, point, end - point);
-    }
+    return at - text + (end > point ? 1 + end - point : 0);
+}
+
+/* 10^n for each n that a double needs, as a fraction of 124 bits and a power of two. */
+enum { LEAST_TEN = -293, MOST_TEN = 341, TEN_BITS = 124 };
+typedef struct {
+    uint128 fraction;
+    int exponent;
+} wide_number;
+static wide_number tens[MOST_TEN - LEAST_TEN + 1];
+
+static wide_number normalised(uint128 fraction, int exponent) {
+    for (; fraction >> TEN_BITS; exponent++)
+        fraction >>= 1;
+    return (wide_number){fraction, exponent};
+}
+
+static void make_tens(void) {
+    wide_number *one = &tens[-LEAST_TEN];
+    *one = (wide_number){(uint128)1 << (TEN_BITS - 1), 1 - TEN_BITS};
+    for (int n = 0; n < MOST_TEN; n++)
+        one[n + 1] = normalised(one[n].fraction * 10, one[n].exponent);
+    for (int n = 0; n > LEAST_TEN; n--)
+        one[n - 1] = normalised(one[n].fraction * 16 / 10, one[n].exponent - 4);
+}
+
+/* The product is right to over 100 bits, and 17 digits need 57. */
+static uint64_t wide_digits(split_number number) {
+    wide_number ten = tens[number.places - LEAST_TEN];
+    uint128 product = number.mantissa * (ten.fraction >> 64) +
+                      ((uint128)number.mantissa * (uint64_t)ten.fraction >> 64);
+    return round_shifted(product, 53 - number.exponent - ten.exponent - 64);
+}
+
+static size_t write_exponent(int exponent, char *text) {
+    int size = abs(exponent);
+    char *at = stpcpy(text, exponent < 0 ? "e-" : "e+");
+    if (size >= 100)
+        *at++ = (char)('0' + size / 100);
+    *at++ = (char)('0' + size / 10 % 10);
+    *at++ = (char)('0' + size % 10);
     return at - text;
+}
+
+/* As "%.17g" writes a number that is far from 1. */
+static size_t write_scientific(double value, char *text) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_tens);
+    split_number number = split(fabs(value));
+    number.places -= wide_digits(number) >= TEN_TO_THE_17;
+    size_t length = write_decimal(value < 0, wide_digits(number), 16, text);
+    return length + write_exponent(16 - number.places, text + length);
 }
 
 size_t number_format(double value, char text[NUMBER_TEXT_SIZE]) {
@@ -172,9 +238,10 @@ size_t number_format(double value, char text[NUMBER_TEXT_SIZE]) {
         const char *zero = signbit(value) ? "-0.0" : "0";
         return stpcpy(text, zero) - text;
     }
-    if (!(size >= 1e-10 && size < 1e15))
+    if (!isfinite(size) || (size >= 1e15 && size < 1e17)) /* whole numbers, such as seeds */
         return snprintf(text, NUMBER_TEXT_SIZE, "%.17g", value);
-    int places;
-    uint64_t digits = scale_to_digits(size, &places);
-    return write_decimal(value < 0, shorten(digits, places, size), places, text);
+    if (size < 1e-10 || size >= 1e17)
+        return write_scientific(value, text);
+    split_number number = split(size);
+    return write_decimal(value < 0, short_digits(number), number.places, text);
 }

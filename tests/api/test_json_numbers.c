@@ -26,9 +26,13 @@ static void assert_parses_like_strtod(const char *text) {
 
 static void assert_survives_printing(double value) {
     char text[NUMBER_TEXT_SIZE + 1] = {0};
-    number_format(value, text);
+    text[number_format(value, text)] = '\0';
     assert_same(strtod(text, NULL), value, text);
     assert_parses_like_strtod(text);
+    char expected[NUMBER_TEXT_SIZE];
+    snprintf(expected, sizeof expected, "%.17g", value);
+    if (value != 0 && (fabs(value) < 1e-10 || fabs(value) >= 1e15) && strcmp(text, expected) != 0)
+        ck_abort_msg("wrote %s for %s", text, expected);
 }
 
 static double random_double(uint64_t *state) {
@@ -64,7 +68,7 @@ START_TEST(printed_numbers_read_back_exactly) {
     uint64_t state = 3;
     for (int i = 0; i < TRIALS; i++)
         assert_survives_printing(random_double(&state));
-    for (int power = -300; power <= 300; power++) {
+    for (int power = -323; power <= 308; power++) {
         const double edges[] = {pow(10, power), ldexp(1, power)};
         for (int i = 0; i < 2; i++) {
             assert_survives_printing(edges[i]);
@@ -82,7 +86,7 @@ static const char *const plain[] = {"0",   "-0.0",  "1",      "-25",    "100",
 
 START_TEST(plain_numbers_print_plainly) {
     char text[NUMBER_TEXT_SIZE + 1] = {0};
-    number_format(strtod(plain[_i], NULL), text);
+    text[number_format(strtod(plain[_i], NULL), text)] = '\0';
     ck_assert_str_eq(text, plain[_i]);
 }
 END_TEST
