@@ -10,8 +10,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* The header ends with the version and "MI", in the writer's byte order. */
 static int version_of(const char *start, size_t size) {
@@ -61,17 +59,25 @@ static bool read_file(FILE *file, const read_options *options, array *values, ap
     return ok;
 }
 
-/* A flat list becomes a column. */
-static bool write_variable(mat_t *mat, const named_array *named) {
-    const array *values = named->values;
+/* All real parts, then all imaginary ones. The caller frees them. */
+static double *copy_by_columns(const array *values) {
     size_t count = array_count(values), parts = array_parts(values);
     double *by_columns = malloc((count * parts + 1) * sizeof(double));
-    if (!by_columns)
-        return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; by_columns && i < count; i++)
         for (size_t part = 0; part < parts; part++)
             by_columns[part * count + i] =
                 values->values[position_by_rows(values, i) * parts + part];
+    return by_columns;
+}
+
+/* A flat list becomes a column. */
+static bool write_variable(mat_t *mat, const named_array *named) {
+    const array *values = named->values;
+    size_t count = array_count(values);
+    bool is_in_order = values->rank < 2 && !values->is_complex;
+    double *by_columns = is_in_order ? values->values : copy_by_columns(values);
+    if (!by_columns)
+        return false;
     size_t shape[ARRAY_MAX_RANK] = {1, 1};
     memcpy(shape, values->shape, values->rank * sizeof *shape);
     mat_complex_split_t split = {by_columns, by_columns + count};
@@ -81,7 +87,8 @@ static bool write_variable(mat_t *mat, const named_array *named) {
         MAT_F_DONT_COPY_DATA | (values->is_complex ? MAT_F_COMPLEX : 0));
     bool ok = variable && Mat_VarWrite(mat, variable, MAT_COMPRESSION_NONE) == 0;
     Mat_VarFree(variable);
-    free(by_columns);
+    if (!is_in_order)
+        free(by_columns);
     return ok;
 }
 
@@ -100,14 +107,9 @@ static bool write_file(FILE *file, const named_array *arrays, size_t count, api_
         if (array_doubles(arrays[i].values) * sizeof(double) > INT32_MAX - 1024)
             return API_FAIL(error, API_NOT_ACCEPTABLE, "format",
                             "format: %s is over the 2 GiB that mat holds; use npz", arrays[i].name);
-    int descriptor = memfd_create("mat", MFD_CLOEXEC);
-    if (descriptor < 0)
+    FILE *memory = stream_in_memory();
+    if (!memory)
         return stream_refuse_write(error);
-    FILE *memory = fdopen(descriptor, "rb");
-    if (!memory) {
-        close(descriptor);
-        return API_NO_MEMORY(error);
-    }
     bool ok =
         (write_variables(stream_path_of(memory).text, arrays, count) || API_NO_MEMORY(error)) &&
         stream_copy(memory, file, SIZE_MAX, error);

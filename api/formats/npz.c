@@ -58,18 +58,26 @@ static bool read_file(FILE *file, const read_options *options, array *values, ap
     return ok;
 }
 
+/* libzip borrows each member's header and values until the archive is closed. */
+typedef struct {
+    zip_t *archive;
+    npy_header *headers;
+    size_t count;
+    double sparse_shape[2];
+} archive_draft;
+
+enum { SPARSE_MEMBERS = 5 };
+
 /* Members are stored, as numpy.savez stores them: doubles hardly deflate. */
-static bool add_bytes(zip_t *archive, const char *member, npy_header header, const void *values,
-                      size_t size) {
-    buffer bytes = {0};
-    buffer_append(&bytes, &header, sizeof header);
-    buffer_append(&bytes, values, size);
-    zip_source_t *source =
-        bytes.failed ? NULL : zip_source_buffer(archive, bytes.data, bytes.size, 1);
-    if (!source) {
-        buffer_free(&bytes);
+static bool add_bytes(archive_draft *draft, const char *member, npy_header header,
+                      const void *values, size_t size) {
+    zip_buffer_fragment_t pieces[] = {{(void *)&draft->headers[draft->count], sizeof header},
+                                      {(void *)values, size}};
+    draft->headers[draft->count++] = header;
+    zip_t *archive = draft->archive;
+    zip_source_t *source = zip_source_buffer_fragment(archive, pieces, size > 0 ? 2 : 1, 0);
+    if (!source)
         return false;
-    }
     char name[256];
     snprintf(name, sizeof name, "%s.npy", member);
     zip_int64_t index = zip_file_add(archive, name, source, 0);
@@ -78,57 +86,77 @@ static bool add_bytes(zip_t *archive, const char *member, npy_header header, con
     return index >= 0 && zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0;
 }
 
-static bool add_array(zip_t *archive, const char *member, const array *values) {
-    return add_bytes(archive, member, npy_header_of(values, NULL), values->values,
+static bool add_array(archive_draft *draft, const char *member, const array *values) {
+    return add_bytes(draft, member, npy_header_of(values, NULL), values->values,
                      array_doubles(values) * sizeof(double));
 }
 
 /* In SciPy's coo layout, but with doubles for indices. */
-static bool add_sparse(zip_t *archive, const array *sparse) {
-    double lengths[] = {sparse->shape[0], sparse->shape[1]};
-    array shape = {.rank = 1, .shape = {2}, .values = lengths};
+static bool add_sparse(archive_draft *draft, const array *sparse) {
+    for (size_t axis = 0; axis < 2; axis++)
+        draft->sparse_shape[axis] = sparse->shape[axis];
+    array shape = {.rank = 1, .shape = {2}, .values = draft->sparse_shape};
     array data = {.rank = 1, .shape = {sparse->entries}}, row = data, column = data;
     data.is_complex = sparse->is_complex;
     data.values = sparse->values;
     row.values = array_indices(sparse, 0);
     column.values = array_indices(sparse, 1);
-    return add_bytes(archive, "format", npy_header_of(&(array){0}, "|S3"), "coo", 3) &&
-           add_array(archive, "shape", &shape) && add_array(archive, "data", &data) &&
-           add_array(archive, "row", &row) && add_array(archive, "col", &column);
+    return add_bytes(draft, "format", npy_header_of(&(array){0}, "|S3"), "coo", 3) &&
+           add_array(draft, "shape", &shape) && add_array(draft, "data", &data) &&
+           add_array(draft, "row", &row) && add_array(draft, "col", &column);
 }
 
-static bool build_archive(zip_source_t *bytes, const named_array *arrays, size_t count) {
-    zip_t *archive = zip_open_from_source(bytes, ZIP_TRUNCATE, NULL);
-    if (!archive)
-        return false;
-    zip_source_keep(bytes);
-    bool ok = true;
+/* An open file as libzip's target, which it takes for an empty archive. */
+static zip_int64_t serve_libzip(void *file, void *data, zip_uint64_t size, zip_source_cmd_t what) {
+    const zip_source_args_seek_t *seek = data;
+    switch (what) {
+    case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_WRITABLE;
+    case ZIP_SOURCE_STAT:
+        zip_stat_init(data);
+        return sizeof(zip_stat_t);
+    case ZIP_SOURCE_WRITE:
+        return fwrite(data, 1, size, file) == size ? (zip_int64_t)size : -1;
+    case ZIP_SOURCE_TELL_WRITE:
+        return ftello(file);
+    case ZIP_SOURCE_SEEK_WRITE:
+        return fseeko(file, seek->offset, seek->whence);
+    case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&(zip_error_t){.zip_err = ZIP_ER_WRITE}, data, size);
+    default:
+        return 0;
+    }
+}
+
+static bool write_archive(FILE *file, const named_array *arrays, size_t count, api_error *error) {
+    zip_source_t *target = zip_source_function_create(serve_libzip, file, NULL);
+    archive_draft draft = {target ? zip_open_from_source(target, ZIP_TRUNCATE, NULL) : NULL,
+                           .headers = calloc(count + SPARSE_MEMBERS, sizeof(npy_header))};
+    if (!draft.archive)
+        zip_source_free(target);
+    bool ok = draft.archive && draft.headers;
     for (size_t i = 0; ok && i < count; i++)
-        ok = arrays[i].values->is_sparse ? add_sparse(archive, arrays[i].values)
-                                         : add_array(archive, arrays[i].name, arrays[i].values);
-    if (ok && zip_close(archive) == 0)
-        return true;
-    zip_discard(archive);
-    return false;
+        ok = arrays[i].values->is_sparse ? add_sparse(&draft, arrays[i].values)
+                                         : add_array(&draft, arrays[i].name, arrays[i].values);
+    ok = (ok && zip_close(draft.archive) == 0) ||
+         (ferror(file) ? stream_refuse_write(error) : API_NO_MEMORY(error));
+    if (!ok)
+        zip_discard(draft.archive);
+    free(draft.headers);
+    return ok;
 }
 
-static bool copy_archive(zip_source_t *bytes, FILE *file, api_error *error) {
-    if (zip_source_open(bytes) != 0)
-        return API_NO_MEMORY(error);
-    char block[1 << 14];
-    zip_int64_t size;
-    while ((size = zip_source_read(bytes, block, sizeof block)) > 0)
-        if (fwrite(block, size, 1, file) != 1)
-            return stream_refuse_write(error);
-    return size == 0 || API_NO_MEMORY(error);
-}
-
-/* libzip needs to seek, so it builds the archive in memory. */
+/* libzip goes back to each member's header, so for a pipe the archive is built in memory. */
 static bool write_file(FILE *file, const named_array *arrays, size_t count, api_error *error) {
-    zip_source_t *bytes = zip_source_buffer_create(NULL, 0, 0, NULL);
-    bool ok = ((bytes && build_archive(bytes, arrays, count)) || API_NO_MEMORY(error)) &&
-              copy_archive(bytes, file, error);
-    zip_source_free(bytes);
+    if (stream_is_rewritable(file))
+        return write_archive(file, arrays, count, error);
+    FILE *memory = stream_in_memory();
+    if (!memory)
+        return stream_refuse_write(error);
+    bool ok = write_archive(memory, arrays, count, error) &&
+              (fseeko(memory, 0, SEEK_SET) == 0 || stream_refuse_write(error)) &&
+              stream_copy(memory, file, SIZE_MAX, error);
+    fclose(memory);
     return ok;
 }
 

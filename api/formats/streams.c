@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool stream_refuse_write(api_error *error) {
@@ -15,18 +17,32 @@ bool stream_refuse_write(api_error *error) {
                     strerror(errno));
 }
 
+static FILE *stream_of(int descriptor) {
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
+    if (!file && descriptor >= 0)
+        close(descriptor);
+    return file;
+}
+
 FILE *stream_temporary(void) {
     const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/vbrecon-XXXXXX", folder && *folder ? folder : P_tmpdir);
     int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0)
-        return NULL;
-    unlink(path);
-    FILE *file = fdopen(descriptor, "w+b");
-    if (!file)
-        close(descriptor);
-    return file;
+    if (descriptor >= 0)
+        unlink(path);
+    return stream_of(descriptor);
+}
+
+FILE *stream_in_memory(void) {
+    return stream_of(memfd_create("vbrecon", MFD_CLOEXEC));
+}
+
+bool stream_is_rewritable(FILE *file) {
+    struct stat about;
+    int descriptor = fileno(file);
+    return descriptor >= 0 && fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode) &&
+           !(fcntl(descriptor, F_GETFL) & O_APPEND) && ftello(file) == 0;
 }
 
 bool stream_copy(FILE *from, FILE *to, size_t most, api_error *error) {

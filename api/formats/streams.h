@@ -11,6 +11,12 @@ bool stream_refuse_write(api_error *error);
 /* As tmpfile, but in $TMPDIR if that is set, since /tmp may be small or read-only. */
 FILE *stream_temporary(void);
 
+/* The same in memory. NULL, with errno set, on failure. */
+FILE *stream_in_memory(void);
+
+/* Whether it is a regular file at its start, in which a write can go back over an earlier one. */
+bool stream_is_rewritable(FILE *file);
+
 /* Copies up to `most` bytes, fewer if `from` ends first. */
 bool stream_copy(FILE *from, FILE *to, size_t most, api_error *error);
 
