@@ -37,7 +37,7 @@ double vb_memory_estimate(const vb_problem *problem, const vb_settings *settings
         matrices += vb_band_size(outline.overlap, outline.parts);
     if (model->needs_columns && vb_setting(settings, &vb_schedule) == VB_SCHEDULE_PAPER)
         matrices += 3 * width * width;
-    double threads = joint ? 1 : vb_at_most(columns, omp_get_num_procs());
+    double threads = joint || columns == 1 ? 1 : vb_at_most(columns, omp_get_num_procs());
     double batch = dense && !joint ? vb_at_most(columns, VB_BATCH) : 1;
     double copies = (outline.row_parts > 1) + outline.intercept + synthesised + (batch > 1 ? 3 : 0);
     double result = columns * (5 * width + rows);
