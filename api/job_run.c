@@ -40,7 +40,7 @@ static double input_bytes(const job_spec *job) {
 }
 
 static double document_bytes(const job_spec *job) {
-    enum { NUMBER_BYTES = 24, COLUMN_BYTES = 256, OTHER_BYTES = 64 * 1024 };
+    enum { COLUMN_BYTES = 256, OTHER_BYTES = 64 * 1024 };
     bool is_complex = job->arrays[JOB_Y].is_complex || vb_operator_is_complex(job->A) ||
                       job->arrays[JOB_DICTIONARY].is_complex;
     double parts = is_complex ? 2 : 1, columns = vb_operator_columns(job->A);
@@ -57,7 +57,7 @@ static double document_bytes(const job_spec *job) {
     double each_column = COLUMN_BYTES;
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         if (job_outputs_have(job->outputs, arrays[i].name))
-            each_column += NUMBER_BYTES * arrays[i].numbers;
+            each_column += sizeof(double) * arrays[i].numbers;
     return OTHER_BYTES + each_column * job->y_columns;
 }
 

@@ -6,7 +6,7 @@
 /* Start from {0}. */
 typedef struct {
     vb_result solved; /* empty for a study or a tune */
-    buffer document;  /* the whole result as JSON */
+    buffer document;  /* the whole result, as result_index.h describes */
 } job_result;
 
 /* Solves the validated `job` on the calling thread, or runs every batch in turn and combines them.

@@ -3,6 +3,7 @@
 #include "api/formats/json_writer.h"
 #include "api/job_settings.h"
 #include "api/job_shapes.h"
+#include "api/result_index.h"
 #include "vbrecon/metrics.h"
 #include "vbrecon/runtime.h"
 
@@ -136,7 +137,7 @@ static array view_of(array shaped, double *values, bool is_complex) {
 
 static void write_view(buffer *out, job_outputs outputs, const char *key, array view) {
     if (view.values && job_outputs_have(outputs, key))
-        write_array(out, key, &view);
+        result_index_add(out, key, &view);
 }
 
 /* The value at `offset` in each column's report: a list, or a number if there is one column. */
@@ -188,8 +189,9 @@ static void write_settings(buffer *out, const job_spec *job, const vb_settings *
 
 void result_document_write(buffer *out, const job_spec *job, const vb_result *solved) {
     const array *truth = &job->arrays[JOB_X_TRUE];
-    write_object_start(out, NULL);
+    result_index_start(out);
     write_estimate(out, job, solved);
+    buffer_append_text(out, "{");
     write_diagnostics(out, solved, job_outputs_have(job->outputs, "diagnostics"));
     if (job_outputs_have(job->outputs, "choice"))
         write_choices(out, solved);

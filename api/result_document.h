@@ -3,5 +3,5 @@
 
 #include "api/job_spec.h"
 
-/* Appends the result to `out` as JSON. */
+/* Fills the empty `out`, as result_index.h describes. */
 void result_document_write(buffer *out, const job_spec *job, const vb_result *solved);

@@ -5,13 +5,10 @@
 #include "api/job_shapes.h"
 #include "api/names.h"
 #include "api/result_reader.h"
+#include "api/result_text.h"
 
 #include <errno.h>
 #include <string.h>
-
-static const char *const array_keys[] = {
-    "x",         "std", "coefficients", "support_probability", "noise_std", "intercept", "fitted",
-    "precision", NULL};
 
 static const struct {
     const char *object, *key;
@@ -28,12 +25,13 @@ static const struct {
 
 enum {
     NUMBER_KEY_COUNT = sizeof number_keys / sizeof *number_keys,
-    MOST_ARRAYS = sizeof array_keys / sizeof *array_keys + NUMBER_KEY_COUNT
+    MOST_ARRAYS = RESULT_ARRAY_COUNT + NUMBER_KEY_COUNT + 1
 };
 
-/* Owns `arrays`, which `named` points to. */
+/* `named` points to `arrays`. Those that are not views of the document are its own. */
 typedef struct {
     array arrays[MOST_ARRAYS];
+    bool is_view[MOST_ARRAYS];
     named_array named[MOST_ARRAYS];
     size_t count;
 } array_set;
@@ -48,6 +46,18 @@ static bool add_if_present(array_set *set, const char *object, const char *key, 
     return !value || result_array_read(value, add_empty(set, key), error);
 }
 
+static bool add_array(array_set *set, const buffer *document, size_t position, api_error *error) {
+    const char *name = result_array_names[position];
+    result_index index = result_index_of(document);
+    if (!index.arrays[position].start)
+        return add_if_present(set, result_json(document), name, error);
+    set->is_view[set->count] = true;
+    array *view = add_empty(set, name);
+    *view = result_index_layout(&index, position);
+    view->values = (double *)(document->data + index.arrays[position].start);
+    return true;
+}
+
 static bool add_warning_count(array_set *set, const char *document, api_error *error) {
     const char *warnings = result_member(result_member(document, "diagnostics"), "warnings");
     array *count = add_empty(set, "warning_count");
@@ -57,14 +67,15 @@ static bool add_warning_count(array_set *set, const char *document, api_error *e
     return true;
 }
 
-static bool add_all(array_set *set, const char *document, api_error *error) {
+static bool add_all(array_set *set, const buffer *document, api_error *error) {
+    const char *json = result_json(document);
     bool ok = true;
-    for (const char *const *key = array_keys; ok && *key; key++)
-        ok = add_if_present(set, document, *key, error);
+    for (size_t i = 0; ok && i < RESULT_ARRAY_COUNT; i++)
+        ok = add_array(set, document, i, error);
     for (size_t i = 0; ok && i < NUMBER_KEY_COUNT; i++)
-        ok = add_if_present(set, result_member(document, number_keys[i].object), number_keys[i].key,
+        ok = add_if_present(set, result_member(json, number_keys[i].object), number_keys[i].key,
                             error);
-    return ok && add_warning_count(set, document, error);
+    return ok && add_warning_count(set, json, error);
 }
 
 static bool refuse_absent(const char *field, api_error *error) {
@@ -73,16 +84,15 @@ static bool refuse_absent(const char *field, api_error *error) {
                     field);
 }
 
-static bool add_one(array_set *set, const char *document, const char *field, api_error *error) {
-    return add_if_present(set, document, field, error) &&
+static bool add_one(array_set *set, const buffer *document, const char *field, api_error *error) {
+    return add_array(set, document, result_array_named(field), error) &&
            (set->count == 1 || refuse_absent(field, error));
 }
 
 static bool check_field(const char *field, api_error *error) {
-    for (const char *const *key = array_keys; *key; key++)
-        if (strcmp(*key, field) == 0)
-            return true;
-    refuse_unknown_name(error, "field", "array of a result", field, array_keys);
+    if (result_array_named(field) < RESULT_ARRAY_COUNT)
+        return true;
+    refuse_unknown_name(error, "field", "array of a result", field, result_array_names);
     error->status = API_NOT_ACCEPTABLE;
     return false;
 }
@@ -124,18 +134,33 @@ static bool check_axes(const file_format *format, const char *field, const array
                     field, array_shape_text(values).text);
 }
 
-static bool write_document(const buffer *document, FILE *out, api_error *error) {
-    bool ok = fwrite(document->data, 1, document->size, out) == document->size &&
-              fputc('\n', out) != EOF && fflush(out) == 0;
-    return ok || API_FAIL(error, errno == ENOSPC ? API_DISK_FULL : API_INTERNAL, "",
-                          "cannot write the result: %s", strerror(errno));
+static bool write_text(const buffer *text, FILE *out, api_error *error) {
+    return text->failed
+               ? API_NO_MEMORY(error)
+               : (fwrite(text->data, 1, text->size, out) == text->size && fflush(out) == 0) ||
+                     API_FAIL(error, errno == ENOSPC ? API_DISK_FULL : API_INTERNAL, "",
+                              "cannot write the result: %s", strerror(errno));
+}
+
+static bool export_json(const buffer *document, FILE *out, api_error *error) {
+    buffer piece = {0};
+    bool ok = true;
+    for (result_text text = result_text_start(document, &piece); ok && text.offset < document->size;
+         piece.size = 0) {
+        result_text_continue(&text, document, 0, &piece);
+        buffer_append_text(&piece, text.offset == document->size ? "\n" : "");
+        ok = write_text(&piece, out, error);
+    }
+    buffer_free(&piece);
+    return ok;
 }
 
 static bool export_experiment(const buffer *document, const char *format, const char *field,
                               FILE *out, api_error *error) {
     buffer file = {0};
-    bool ok = experiment_export(document, format, field, &file, error) &&
-              write_document(&file, out, error);
+    bool ok = experiment_export(document, format, field, &file, error);
+    buffer_append_text(&file, "\n");
+    ok = ok && write_text(&file, out, error);
     buffer_free(&file);
     return ok;
 }
@@ -149,14 +174,15 @@ bool result_export(const buffer *document, const char *format, const char *field
         return false;
     field = field_meant(writer, field);
     if (!field && is_named(writer, "json"))
-        return write_document(document, out, error);
+        return export_json(document, out, error);
     array_set set = {0};
-    bool ok = field ? check_field(field, error) && add_one(&set, document->data, field, error) &&
+    bool ok = field ? check_field(field, error) && add_one(&set, document, field, error) &&
                           check_axes(writer, field, &set.arrays[0], error)
-                    : add_all(&set, document->data, error);
+                    : add_all(&set, document, error);
     ok = ok && format_write(writer, out, set.named, set.count, error);
     for (size_t i = 0; i < set.count; i++)
-        array_free(&set.arrays[i]);
+        if (!set.is_view[i])
+            array_free(&set.arrays[i]);
     return ok;
 }
 

@@ -1,11 +1,11 @@
-/* Reads numbers back out of a stored result, with no tree of the whole document. */
+/* Reads numbers back out of a result's JSON, with no tree of the whole document. */
 #pragma once
 
 #include "api/buffer.h"
 #include "api/formats/array.h"
 
 /* Where the value of `key` starts in `object`, or NULL if either is absent. `object` points into
- * text that result_document_write wrote, which ends with a zero. */
+ * a result document's JSON, which ends with a zero. */
 const char *result_member(const char *object, const char *key);
 
 /* Reads the array, number or flag at `value` into the empty `values`, which the caller frees, also

@@ -1,8 +1,7 @@
 #include "api/names.h"
 #include "api/whole_number.h"
-#include "cli/files/result_file.h"
 #include "cli/remote/job_list.h"
-#include "cli/remote/remote_job.h"
+#include "cli/remote/remote_result.h"
 #include "cli/terminal/interrupt.h"
 #include "cli/terminal/summary.h"
 #include "cli/terminal/text.h"
@@ -75,6 +74,7 @@ static bool print_job(subject on, api_error *error) {
 }
 
 static bool show(subject on, api_error *error) {
+    on.job->omits_arrays = true;
     return remote_job_get(on.server, on.job, 0, error) && print_job(on, error);
 }
 
@@ -104,15 +104,18 @@ static bool follow(subject on, api_error *error) {
     void (*on_news)(const remote_job *) = arguments_value(on.parsed, AS_JSON) ? log_as_json
                                           : progress_is_shown()               ? NULL
                                                                               : log_as_text;
+    on.job->omits_arrays = true;
     return await_end(on, on_news, error) && print_job(on, error) &&
            remote_job_check_success(on.job, error);
 }
 
 static bool fetch_result(subject on, api_error *error) {
     result_file output;
-    return result_file_choose(on.parsed, &output, error) && await_end(on, NULL, error) &&
-           remote_job_check_success(on.job, error) &&
-           result_file_write(&output, &on.job->result, error);
+    if (!result_file_choose(on.parsed, &output, error))
+        return false;
+    remote_result_expect(on.job, &output);
+    return await_end(on, NULL, error) && remote_job_check_success(on.job, error) &&
+           remote_result_write(on.server, on.job, &output, error);
 }
 
 static bool cancel(subject on, api_error *error) {

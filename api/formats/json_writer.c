@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 static void start_value(buffer *out, const char *key) {
     if (out->size > 0 && out->data[out->size - 1] != '{' && out->data[out->size - 1] != '[')
@@ -85,28 +86,65 @@ void write_string(buffer *out, const char *key, const char *text) {
     json_decref(string);
 }
 
-/* Writes one part of the values from `next` on, and returns where it stopped. */
-static const double *write_axis(buffer *out, const char *key, const array *values, size_t axis,
-                                const double *next) {
-    if (axis == values->rank) {
-        write_number(out, key, *next);
-        return next + array_parts(values);
+/* How many lists start just before the value at `place`, or end just before it. */
+static size_t lists_at(const array *values, size_t place) {
+    size_t count = 0;
+    for (size_t axis = values->rank; axis-- > 0 && place % values->shape[axis] == 0; count++)
+        place /= values->shape[axis];
+    return count;
+}
+
+static char *put_value(char *at, double value) {
+    return isfinite(value) ? at + number_format(value, at) : stpcpy(at, "null");
+}
+
+/* Values of one innermost list, with the brackets and the comma that are due. */
+static void write_run(buffer *out, const array *values, const double *next, size_t first,
+                      size_t count) {
+    char *room = buffer_reserve(out, count * (NUMBER_TEXT_SIZE + 1) + 2 * values->rank), *at = room;
+    if (!room)
+        return;
+    size_t parts = array_parts(values);
+    if (first > 0)
+        *at++ = ',';
+    at = put_value(mempcpy(at, "[[[[[[[[", lists_at(values, first)), *next);
+    for (size_t i = 1; i < count; i++) {
+        *at++ = ',';
+        at = put_value(at, next[i * parts]);
     }
-    write_list_start(out, key);
-    for (size_t i = 0; i < values->shape[axis]; i++)
-        next = write_axis(out, NULL, values, axis + 1, next);
-    write_list_end(out);
-    return next;
+    at = mempcpy(at, "]]]]]]]]", lists_at(values, first + count));
+    buffer_commit(out, at - room);
+}
+_Static_assert(ARRAY_MAX_RANK == 8, "write_run has a bracket for each axis");
+
+void write_array_range(buffer *out, const array *values, size_t first, size_t count) {
+    enum { LONGEST_RUN = 128 };
+    size_t row = values->rank > 0 ? values->shape[values->rank - 1] : 1;
+    for (size_t done = 0, run; done < count; done += run) {
+        run = MIN(MIN(count - done, LONGEST_RUN), row - (first + done) % row);
+        write_run(out, values, values->values + done * array_parts(values), first + done, run);
+    }
+}
+
+static void write_part(buffer *out, const char *key, array values, size_t part) {
+    size_t count = array_count(&values);
+    start_value(out, key);
+    if (count == 0) {
+        buffer_append_text(out, "[]");
+        return;
+    }
+    values.values += part;
+    write_array_range(out, &values, 0, count);
 }
 
 void write_array(buffer *out, const char *key, const array *values) {
     if (!values->is_complex) {
-        write_axis(out, key, values, 0, values->values);
+        write_part(out, key, *values, 0);
         return;
     }
     write_object_start(out, key);
-    write_axis(out, "re", values, 0, values->values);
-    write_axis(out, "im", values, 0, values->values + 1);
+    write_part(out, "re", *values, 0);
+    write_part(out, "im", *values, 1);
     write_object_end(out);
 }
 

@@ -24,4 +24,7 @@ void write_tree(buffer *out, const char *key, const json_t *tree);
 
 /* A dense array as nested lists, or {"re", "im"} of two. With no axes it is a number. */
 void write_array(buffer *out, const char *key, const array *values);
+/* Of one part's nested lists, only `count` values from the one at `first` on, which is where
+ * values->values points. Ranges in order add up to the whole, and `out` may be emptied between. */
+void write_array_range(buffer *out, const array *values, size_t first, size_t count);
 void write_counts(buffer *out, const char *key, const size_t *values, size_t count);

@@ -1,6 +1,7 @@
 #include "cli/files/result_file.h"
 
 #include "api/formats/formats.h"
+#include "api/formats/streams.h"
 #include "api/result_export.h"
 #include "cli/files/output_file.h"
 #include "cli/terminal/progress.h"
@@ -81,11 +82,15 @@ bool result_file_narrow_job(const result_file *file, job_spec *job, api_error *e
 
 typedef struct {
     const result_file *file;
-    const buffer *document;
+    const buffer *document, *made;
 } export;
 
 static bool fill(FILE *out, const void *context, api_error *error) {
     const export *what = context;
+    if (what->made)
+        return (fwrite(what->made->data, 1, what->made->size, out) == what->made->size &&
+                fflush(out) == 0) ||
+               stream_refuse_write(error);
     return result_export(what->document, what->file->format, what->file->field, out, error);
 }
 
@@ -95,8 +100,9 @@ static void print_solve(const buffer *document) {
     table_print(&table);
 }
 
-bool result_file_write(const result_file *file, const buffer *document, api_error *error) {
-    export what = {file, document};
+bool result_file_write(const result_file *file, const buffer *document, const buffer *made,
+                       api_error *error) {
+    export what = {file, document, made};
     progress_erase();
     if (!(file->path ? output_file_write(file->path, fill, &what, error)
                      : fill(stdout, &what, error)))

@@ -21,5 +21,7 @@ bool result_file_check_job(const result_file *file, const job_spec *job, api_err
 /* Leaves out of the validated job's outputs the arrays that the file will not hold. */
 bool result_file_narrow_job(const result_file *file, job_spec *job, api_error *error);
 
-/* Writes the result, then tells its warnings and, for a study or a tune in a file, its summary. */
-bool result_file_write(const result_file *file, const buffer *document, api_error *error);
+/* Writes the result, then tells its warnings and, for a study or a tune in a file, its summary.
+ * `made` is the file's content if a daemon has made it, or else NULL. */
+bool result_file_write(const result_file *file, const buffer *document, const buffer *made,
+                       api_error *error);

@@ -49,7 +49,9 @@ static void split_reply(buffer *reply, remote_job *job) {
 bool remote_job_call(remote *server, const remote_request *request, remote_job *job,
                      api_error *error) {
     buffer reply = {0};
-    bool ok = remote_call(server, request, &reply, error);
+    remote_request asked = *request;
+    asked.is_minimal = job->omits_arrays;
+    bool ok = remote_call(server, &asked, &reply, error);
     if (ok) {
         remote_job_free(job);
         split_reply(&reply, job);

@@ -9,8 +9,9 @@
 typedef struct {
     char id[JOB_ID_SIZE];
     job_status status;
-    json_t *record; /* as the daemon sent it, but without the result */
-    buffer result;  /* empty unless the job has succeeded */
+    json_t *record;    /* as the daemon sent it, but without the result */
+    buffer result;     /* empty unless the job has succeeded */
+    bool omits_arrays; /* set by the caller, to get a reconstruction's result without them */
 } remote_job;
 
 /* Copies an id, unless it has no form that a daemon gives and so might lead out of its path. */

@@ -79,10 +79,11 @@ static bool add_header(struct curl_slist **headers, const char *line) {
 static bool list_headers(const remote_request *request, struct curl_slist **headers) {
     const char *key = request->idempotency_key;
     char wait_line[LINE_SIZE], key_line[LINE_SIZE];
-    snprintf(wait_line, sizeof wait_line, "Prefer: wait=%d", request->wait_s);
+    snprintf(wait_line, sizeof wait_line, "Prefer: wait=%d%s", request->wait_s,
+             request->is_minimal ? ", return=minimal" : "");
     snprintf(key_line, sizeof key_line, "Idempotency-Key: %s", key ? key : "");
     return add_header(headers, key ? "Content-Type: application/json" : "Content-Type:") &&
-           (!request->wait_s || add_header(headers, wait_line)) &&
+           (!(request->wait_s || request->is_minimal) || add_header(headers, wait_line)) &&
            (!key || add_header(headers, key_line));
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     byte_span body[2];           /* sent one after the other */
     const char *idempotency_key; /* or NULL */
     int wait_s;                  /* how long the server may hold the reply for the job's end */
+    bool is_minimal;             /* whether a job's result may come without its arrays */
 } remote_request;
 
 typedef struct {

@@ -134,7 +134,7 @@ static bool run_here(job_spec *job, int workers, const result_file *output, api_
     job_result result = {0};
     bool ok = result_file_narrow_job(output, job, error) &&
               run_in_process(job, workers, &result, error) &&
-              result_file_write(output, &result.document, error);
+              result_file_write(output, &result.document, NULL, error);
     job_result_free(&result);
     return ok;
 }

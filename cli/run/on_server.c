@@ -1,8 +1,12 @@
 #include "cli/run/on_server.h"
 
+#include "cli/remote/remote_result.h"
 #include "cli/remote/submission.h"
 #include "cli/terminal/interrupt.h"
 #include "cli/terminal/text.h"
+
+/* A job that is kept for less might be gone before its file is asked for. */
+enum { SECOND_REQUEST_S = 30 };
 
 /* Always gives false, as the command has no result. */
 static bool cancel(remote *server, remote_job *job, api_error *error) {
@@ -32,10 +36,12 @@ bool run_on_server(remote *server, const job_spec *job, const result_file *outpu
                    api_error *error) {
     job_uploads uploads = {0};
     remote_job submitted = {0};
+    if (job->keep_s >= SECOND_REQUEST_S)
+        remote_result_expect(&submitted, output);
     bool ok = submission_send(server, job, &uploads, &submitted, error) &&
               await_end(server, &submitted, error) && remote_job_check_success(&submitted, error);
     submission_remove_uploads(server, &uploads); /* first, as a closed pipe ends the process */
-    ok = ok && (result_file_write(output, &submitted.result, error) || mention_job(&submitted));
+    ok = ok && (remote_result_write(server, &submitted, output, error) || mention_job(&submitted));
     remote_job_free(&submitted);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "api/experiments/export.h"
 #include "api/experiments/keys.h"
+#include "api/result_index.h"
 #include "api/result_reader.h"
 #include "cli/terminal/text.h"
 
@@ -153,7 +154,7 @@ void summary_add_solve(text_table *table, const buffer *result) {
         {"diagnostics", "iterations"},    {"diagnostics", "solve_seconds"},
         {"diagnostics", "residual_norm"}, {"metrics", "nmse_db"}};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
-        json_t *value = member(result_member(result->data, keys[i][0]), keys[i][1]);
+        json_t *value = member(result_member(result_json(result), keys[i][0]), keys[i][1]);
         if (value) {
             table_add(table, "%s", keys[i][1]);
             table_add_value(table, value, DIGITS);
@@ -164,8 +165,9 @@ void summary_add_solve(text_table *table, const buffer *result) {
 }
 
 void summary_print_warnings(const buffer *result) {
-    const char *holder =
-        is_experiment_result(result) ? result->data : result_member(result->data, "diagnostics");
+    const char *holder = is_experiment_result(result)
+                             ? result->data
+                             : result_member(result_json(result), "diagnostics");
     json_t *warnings = member(holder, "warnings"), *warning;
     size_t i;
     json_array_foreach(warnings, i, warning) {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 enum { STREAM_BLOCK_BYTES = 64 * 1024, UNSIZED_BLOCK_BYTES = 1024 };
+_Static_assert(REPLY_LARGE_SIZE == MHD_SIZE_UNKNOWN, "the size is passed on as it is");
 
 static bool add_header(struct MHD_Response *response, const char *name, const char *value) {
     return !value[0] || MHD_add_response_header(response, name, value) == MHD_YES;

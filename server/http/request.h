@@ -10,6 +10,9 @@ typedef bool http_handler(http_request *request, api_error *error);
 /* Takes the next piece of the body. It runs on the socket's thread, so it must be quick. */
 typedef bool http_receiver(http_request *request, const char *piece, size_t size, api_error *error);
 
+/* Unknown until the end, but sent in large blocks. */
+#define REPLY_LARGE_SIZE UINT64_MAX
+
 typedef struct {
     unsigned status;          /* 200 unless the handler sets it */
     const char *content_type; /* static; NULL for JSON */
@@ -18,7 +21,7 @@ typedef struct {
     /* If set, it is called each time `body` has been sent, to refill it, until it sets `ended`. */
     http_handler *produce;
     bool ended;
-    uint64_t size; /* of all that it will produce, or 0 if that is unknown */
+    uint64_t size; /* of all that it will produce, or REPLY_LARGE_SIZE, or 0 for live news */
     char location[96], allow[64];
     char attachment[64]; /* the name to save it under */
 } http_reply;

@@ -54,11 +54,11 @@ static job_record require_job(db_connection *db, const char *owner, const char *
 
 /* In chunks, as both engines copy a value whole and refuse one over 1 GB. */
 void store_write_part(db_connection *db, int64_t job, int part, int64_t start, byte_span bytes) {
-    for (size_t done = 0; done < bytes.size; done += STORE_CHUNK_BYTES)
+    for (size_t done = 0; done < bytes.size; done += STORE_PART_CHUNK_BYTES)
         db_run(db, "INSERT INTO chunks VALUES (?, ?, ?, ?)",
                DB_VALUES(DB_INTEGER(job), DB_INTEGER(part), DB_INTEGER(start + done),
                          DB_BLOB((const char *)bytes.data + done,
-                                 MIN(STORE_CHUNK_BYTES, bytes.size - done))));
+                                 MIN(STORE_PART_CHUNK_BYTES, bytes.size - done))));
 }
 
 /* A header may hold any bytes, so a key is not text. */
@@ -216,19 +216,16 @@ bool store_read_range(job_store *store, const char *owner, const char *id, part_
     return db_end(db, error) && (!bytes->failed || API_NO_MEMORY(error));
 }
 
-bool store_measure_result(job_store *store, const char *owner, const char *id,
-                          result_extent *extent, api_error *error) {
+bool store_life_left(job_store *store, const char *owner, const char *id, int64_t *life_ms,
+                     api_error *error) {
     db_connection *db = store_begin(store, DB_READ);
     asked_id asked = store_asked_id(id);
     if (!db_find(db,
-                 "SELECT (SELECT start + length(bytes) FROM chunks WHERE job = sequence"
-                 " AND part = ? ORDER BY start DESC LIMIT 1),"
-                 " coalesce(finished_at + keep_ms - now_ms(), ?)"
-                 " FROM jobs WHERE id = ? AND owner = ?",
-                 DB_VALUES(DB_INTEGER(STORE_RESULT_PART), DB_INTEGER(INT64_MAX),
-                           DB_TEXT(asked.text), DB_TEXT(owner))))
+                 "SELECT coalesce(finished_at + keep_ms - now_ms(), ?) FROM jobs"
+                 " WHERE id = ? AND owner = ?",
+                 DB_VALUES(DB_INTEGER(INT64_MAX), DB_TEXT(asked.text), DB_TEXT(owner))))
         refuse_unknown(db, id);
-    *extent = (result_extent){db_integer(db, 0), db_integer(db, 1)};
+    *life_ms = db_integer(db, 0);
     return db_end(db, error);
 }
 

@@ -19,7 +19,8 @@ enum {
     STORE_OUTCOMES_PART = -2, /* of the finished batches, in order, also kept until the end */
     OWNER_SIZE = 65,          /* a name with its final zero; it may be empty */
     ARRAY_ID_SIZE = JOB_ID_SIZE,
-    STORE_CHUNK_BYTES = 1 << 20, /* the best size for writing and reading arrays */
+    STORE_CHUNK_BYTES = 1 << 20,      /* the best size for writing and reading arrays */
+    STORE_PART_CHUNK_BYTES = 1 << 18, /* each reader of a result holds one */
 };
 
 typedef struct {
@@ -101,7 +102,7 @@ bool store_list(job_store *store, const job_filter *filter, job_record *records,
 bool store_read_part(job_store *store, const char *owner, const char *id, int part, buffer *bytes,
                      api_error *error);
 
-/* From one multiple of STORE_CHUNK_BYTES up to another, or to INT64_MAX. */
+/* From one multiple of STORE_PART_CHUNK_BYTES up to another, or to INT64_MAX. */
 typedef struct {
     int part;
     int64_t from, to;
@@ -111,14 +112,9 @@ typedef struct {
 bool store_read_range(job_store *store, const char *owner, const char *id, part_range range,
                       buffer *bytes, api_error *error);
 
-typedef struct {
-    int64_t size;
-    int64_t life_ms; /* until keep_s deletes the job, or INT64_MAX */
-} result_extent;
-
-/* Of a job that has succeeded. */
-bool store_measure_result(job_store *store, const char *owner, const char *id,
-                          result_extent *extent, api_error *error);
+/* Of a job that has ended: the time until keep_s deletes it, or INT64_MAX. */
+bool store_life_left(job_store *store, const char *owner, const char *id, int64_t *life_ms,
+                     api_error *error);
 
 /* Does nothing to a job that has ended. */
 bool store_cancel(job_store *store, const char *owner, const char *id, api_error *error);

@@ -1,5 +1,7 @@
 #include "tests/api/job_samples.h"
 
+#include "api/result_export.h"
+
 #include <check.h>
 #include <string.h>
 
@@ -36,6 +38,17 @@ json_t *sample_job(uint64_t seed, size_t rows, size_t columns) {
     for (size_t j = 0; j < columns; j++)
         json_array_append_new(x, json_real(true_entry(j)));
     return json_pack("{so so so}", "A", A, "y", y, "x_true", x);
+}
+
+json_t *result_as_json(const buffer *document) {
+    FILE *file = tmpfile();
+    api_error error;
+    ck_assert_msg(result_export(document, "json", NULL, file, &error), "%s", error.detail);
+    rewind(file);
+    json_t *json = json_loadf(file, JSON_REJECT_DUPLICATES, NULL);
+    fclose(file);
+    ck_assert_ptr_nonnull(json);
+    return json;
 }
 
 json_t *value_at(const json_t *object, const char *path) {

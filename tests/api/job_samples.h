@@ -1,6 +1,8 @@
 /* Seeded jobs and JSON look-ups for the tests of the API, the daemon and the command line. */
 #pragma once
 
+#include "api/buffer.h"
+
 #include <jansson.h>
 #include <stdint.h>
 
@@ -11,6 +13,9 @@ double random_uniform(uint64_t *state);
 
 /* A job whose x_true has a few non-zeros, with little noise. The caller owns it. */
 json_t *sample_job(uint64_t seed, size_t rows, size_t columns);
+
+/* A result document as the JSON that a client gets. The caller owns it. */
+json_t *result_as_json(const buffer *document);
 
 /* The value at a path such as "diagnostics.iterations", borrowed. The test fails without one. */
 json_t *value_at(const json_t *object, const char *path);

@@ -27,8 +27,7 @@ static json_t *result_of(job_spec job) {
     job_result result = {0};
     api_error error;
     ck_assert_msg(job_run(&job, NULL, &result, &error), "%s", error.detail);
-    json_t *document = json_loads(result.document.data, JSON_REJECT_DUPLICATES, NULL);
-    ck_assert_ptr_nonnull(document);
+    json_t *document = result_as_json(&result.document);
     job_result_free(&result);
     job_spec_free(&job);
     return document;

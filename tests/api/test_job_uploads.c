@@ -82,7 +82,7 @@ static json_t *result_of(const char *text) {
                       job_run(&loaded, NULL, &result, &error),
                   "%s", error.detail);
     ck_assert_double_gt(job_memory_estimate(&job), result.document.size);
-    json_t *document = json_loads(result.document.data, 0, NULL);
+    json_t *document = result_as_json(&result.document);
     job_result_free(&result);
     buffer_free(&header);
     job_spec_free(&loaded);

@@ -106,6 +106,14 @@ def test_a_server_that_stays_busy_gives_its_detail(proxy):
     assert len(proxy.seen) <= 2
 
 
+@pytest.mark.parametrize("has_room", [True, False])
+def test_a_binary_file_is_made_by_the_server_unless_its_disk_is_full(proxy, has_room):
+    proxy.decide = lambda request: None if has_room or "format=" not in request.path else problem(507, "full")
+    assert run("solve", saved(large_job()), "--server", proxy.url, "-o", "out.npz").returncode == 0
+    assert sum("/result?format=npz" in path for path in proxy.seen) == 1
+    assert np.load("out.npz")["x"].tolist() == json_of("solve", "job.json")["x"]
+
+
 def test_a_failed_jobs_error_is_the_message(proxy):
     failed = b'{"id":"a1","status":"failed","error":{"detail":"it broke down"},"result":null}'
     proxy.decide = lambda request: (200, {}, failed) if request.command == "GET" else None

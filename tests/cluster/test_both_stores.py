@@ -1,5 +1,6 @@
 """Studies, uploads, devices and backups, on one daemon and on a cluster."""
 
+import io
 import json
 import os
 import subprocess
@@ -62,6 +63,17 @@ def test_a_result_of_several_pieces_is_the_same_by_every_route(start, keep_s):
     brief = daemon.call("GET", path, headers={"Prefer": "return=minimal"})[1]["result"]
     assert brief == dict(list(result.items())[list(result).index("diagnostics") :])
     assert len(list(events(daemon, path))) == result["diagnostics"]["iterations"] + 1
+
+
+def test_a_large_complex_result_has_the_same_numbers_as_text_and_in_binary(start):
+    daemon, (re, im) = start(1), np.random.default_rng(0).normal(size=(2, 9001, 3)).tolist()
+    job = {"A": {"operator": "identity"}, "y": {"re": re, "im": im}, "model": "ard", "options": {"max_iterations": 1}}
+    whole = daemon.call("POST", "/v1/jobs", job, WAIT)[1]
+    file = np.load(io.BytesIO(daemon.call("GET", f"/v1/jobs/{whole['id']}/result?format=npz", read=bytes)[1]))
+    for key in "x", "fitted":
+        assert whole["result"][key] == {"re": file[key].real.tolist(), "im": file[key].imag.tolist()}
+    for key in "std", "precision", "noise_std":
+        assert whole["result"][key] == file[key].tolist()
 
 
 def test_a_job_for_a_gpu_is_refused_by_name_where_there_is_none(start, monkeypatch):

@@ -110,7 +110,7 @@ def test_readers_of_a_large_result_hold_a_piece_each(serve, memory_cap):
         for route in [path, f"{path}/result"] * 4:
             connection, response = daemon.send("GET", route)
             stack.callback(connection.close)
-        assert daemon.metric("process_resident_memory_bytes") - before < 3 * response.length
+        assert daemon.metric("process_resident_memory_bytes") - before < 3 * len(response.read())
 
 
 def test_an_upload_and_a_job_share_the_memory_for_inputs(serve, memory_cap):
