@@ -10,12 +10,12 @@ static const double LEAST_ENERGY = 1e-14;
 
 size_t vb_subset_size(const vb_system *system, size_t capacity) {
     size_t width = system->width, signals = system->signals;
-    return width * (width + 3 + signals) + capacity * (2 * capacity + 2 + signals) + signals;
+    return width * (width + capacity + 5 + 2 * signals) + capacity * (2 * capacity + 1 + signals);
 }
 
 void vb_subset_init(vb_subset *subset, const vb_system *system, size_t capacity, double *storage) {
     size_t width = system->width, signals = system->signals;
-    *subset = (vb_subset){.system = system, .capacity = capacity, .weighed = VB_OUTSIDE};
+    *subset = (vb_subset){.system = system, .capacity = capacity};
     subset->member = (size_t *)vb_carve(&storage, width);
     subset->place = (size_t *)vb_carve(&storage, width);
     subset->ridge = vb_carve(&storage, width);
@@ -24,9 +24,11 @@ void vb_subset_init(vb_subset *subset, const vb_system *system, size_t capacity,
     subset->inverse = vb_carve(&storage, capacity * capacity);
     subset->factor = vb_carve(&storage, capacity * capacity);
     subset->mean = vb_carve(&storage, signals * capacity);
-    subset->overlap = vb_carve(&storage, capacity);
-    subset->gain = vb_carve(&storage, capacity);
-    subset->left_projection = vb_carve(&storage, signals);
+    subset->shares = vb_carve(&storage, capacity * width);
+    subset->left_energy = vb_carve(&storage, width);
+    subset->left_projection = vb_carve(&storage, signals * width);
+    subset->by_place = vb_carve(&storage, capacity);
+    subset->by_column = vb_carve(&storage, width);
     vb_subset_clear(subset);
 }
 
@@ -58,7 +60,6 @@ size_t vb_subset_entry_at(const vb_subset *subset, size_t place) {
 static void seat(vb_subset *subset, size_t column) {
     subset->member[subset->count] = column;
     subset->place[column] = subset->count++;
-    subset->weighed = VB_OUTSIDE;
 }
 
 void vb_subset_enrol(vb_subset *subset, size_t entry) {
@@ -78,20 +79,14 @@ static bool factor(vb_subset *subset) {
     return vb_cholesky(count, matrix, &log_determinant);
 }
 
-/* Picks the members' values into `overlap`. */
+/* Picks the members' values into `by_place`. */
 static inline void pick(vb_subset *subset, const double *by_column) {
     for (size_t k = 0; k < subset->count; k++)
-        subset->overlap[k] = by_column[subset->member[k]];
-}
-
-static void apply_inverse(const vb_subset *subset, double *out) {
-    cblas_dgemv(CblasColMajor, CblasNoTrans, subset->count, subset->count, 1, subset->inverse,
-                subset->capacity, subset->overlap, 1, 0, out, 1);
+        subset->by_place[k] = by_column[subset->member[k]];
 }
 
 bool vb_subset_refresh(vb_subset *subset) {
     size_t count = subset->count;
-    subset->weighed = VB_OUTSIDE;
     if (count == 0)
         return true;
     if (!factor(subset))
@@ -102,7 +97,8 @@ bool vb_subset_refresh(vb_subset *subset) {
     vb_mirror_lower(count, subset->inverse, subset->capacity);
     for (size_t signal = 0; signal < subset->system->signals; signal++) {
         pick(subset, subset->projection + signal * subset->system->width);
-        apply_inverse(subset, subset->mean + signal * subset->capacity);
+        cblas_dgemv(CblasColMajor, CblasNoTrans, count, count, 1, subset->inverse, subset->capacity,
+                    subset->by_place, 1, 0, subset->mean + signal * subset->capacity, 1);
     }
     return true;
 }
@@ -111,7 +107,7 @@ bool vb_subset_refresh(vb_subset *subset) {
  * |y - A x|^2 + x' diag(ridge) x = |y|^2 - |w|^2 + |noise|^2. */
 double vb_subset_draw(vb_subset *subset, double *noise, double *power) {
     size_t count = subset->count;
-    double misfit = subset->y_power, *whitened = subset->overlap;
+    double misfit = subset->y_power, *whitened = subset->by_place;
     if (count > 0 && !factor(subset))
         return NAN;
     vb_fill(power, subset->system->columns, 0);
@@ -134,100 +130,155 @@ double vb_subset_draw(vb_subset *subset, double *noise, double *power) {
     return vb_at_least(misfit, 0);
 }
 
-static void weigh(vb_subset *subset, size_t column) {
-    size_t count = subset->count, width = subset->system->width;
-    const double *row = subset->gram + column * width;
-    pick(subset, row);
-    apply_inverse(subset, subset->gain);
-    subset->left_energy = vb_at_least(
-        row[column] - cblas_ddot(count, subset->overlap, 1, subset->gain, 1), LEAST_ENERGY);
-    for (size_t signal = 0; signal < subset->system->signals; signal++)
-        subset->left_projection[signal] =
-            subset->projection[signal * width + column] -
-            cblas_ddot(count, subset->overlap, 1, subset->mean + signal * subset->capacity, 1);
-    subset->weighed = column;
+VB_VECTORISED static void add_squares(size_t count, double weight, const double *values,
+                                      double *restrict sums) {
+    for (size_t j = 0; j < count; j++)
+        sums[j] += weight * values[j] * values[j];
 }
 
-/* Gives the weighed column back what a member's columns took from it. */
-static void leave_out(vb_subset *subset, size_t entry) {
-    for (size_t j = entry; j < subset->system->width; j += subset->system->columns) {
-        size_t place = subset->place[j];
-        double regained = subset->gain[place] / subset->inverse[place * (subset->capacity + 1)];
-        subset->left_energy += regained * subset->gain[place];
-        cblas_daxpy(subset->system->signals, regained, subset->mean + place, subset->capacity,
-                    subset->left_projection, 1);
-        subset->weighed = VB_OUTSIDE;
-    }
+/* The refresh has left L^-1 in `factor`. */
+void vb_subset_survey(vb_subset *subset) {
+    size_t count = subset->count, width = subset->system->width, signals = subset->system->signals;
+    double *shares = subset->shares;
+    cblas_dcopy(width, subset->gram, width + 1, subset->left_energy, 1);
+    memcpy(subset->left_projection, subset->projection, signals * width * sizeof(double));
+    if (count == 0)
+        return;
+    for (size_t k = 0; k < count; k++)
+        memcpy(shares + k * width, subset->gram + subset->member[k] * width,
+               width * sizeof(double));
+    for (size_t signal = 0; signal < signals; signal++)
+        cblas_dgemv(CblasColMajor, CblasNoTrans, width, count, -1, shares, width,
+                    subset->mean + signal * subset->capacity, 1, 1,
+                    subset->left_projection + signal * width, 1);
+    cblas_dtrmm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, width, count, 1,
+                subset->factor, count, shares, width);
+    for (size_t k = 0; k < count; k++)
+        add_squares(width, -1, shares + k * width, subset->left_energy);
+    cblas_dtrmm(CblasColMajor, CblasRight, CblasLower, CblasNoTrans, CblasNonUnit, width, count, 1,
+                subset->factor, count, shares, width);
+}
+
+static double precision_at(const vb_subset *subset, size_t place) {
+    return 1 / subset->inverse[place * (subset->capacity + 1)];
 }
 
 /* The parts of an entry stay orthogonal and of one length, whichever others are members. */
-vb_remainder vb_subset_remainder(vb_subset *subset, size_t entry, size_t without) {
+vb_remainder vb_subset_remainder(const vb_subset *subset, size_t entry) {
     const vb_system *system = subset->system;
-    vb_remainder left = {0};
-    for (size_t j = entry; j < system->width; j += system->columns) {
-        size_t place = subset->place[j];
-        if (place != VB_OUTSIDE) {
-            double precision = 1 / subset->inverse[place * (subset->capacity + 1)];
-            left.energy = vb_at_least(precision - subset->ridge[entry], LEAST_ENERGY);
-            for (size_t signal = 0; signal < system->signals; signal++)
-                left.power +=
-                    vb_square(subset->mean[signal * subset->capacity + place] * precision);
-            continue;
-        }
-        weigh(subset, j);
-        if (without != VB_OUTSIDE)
-            leave_out(subset, without);
-        left.energy = subset->left_energy;
+    bool outside = subset->place[entry] == VB_OUTSIDE;
+    double precision = outside ? 0 : precision_at(subset, subset->place[entry]);
+    vb_remainder left = {
+        vb_at_least(outside ? subset->left_energy[entry] : precision - subset->ridge[entry],
+                    LEAST_ENERGY),
+        0};
+    for (size_t j = entry; j < system->width; j += system->columns)
         for (size_t signal = 0; signal < system->signals; signal++)
-            left.power += vb_square(subset->left_projection[signal]);
-    }
+            left.power += vb_square(
+                outside ? subset->left_projection[signal * system->width + j]
+                        : precision * subset->mean[signal * subset->capacity + subset->place[j]]);
     return left;
 }
 
-/* inverse += weight gain gain', and each signal's mean -= |weight| left_projection gain. */
-static void update(vb_subset *subset, double weight) {
-    cblas_dger(CblasColMajor, subset->count, subset->count, weight, subset->gain, 1, subset->gain,
-               1, subset->inverse, subset->capacity);
-    for (size_t signal = 0; signal < subset->system->signals; signal++)
-        cblas_daxpy(subset->count, -fabs(weight) * subset->left_projection[signal], subset->gain, 1,
-                    subset->mean + signal * subset->capacity, 1);
-}
-
-void vb_subset_add(vb_subset *subset, size_t entry) {
-    for (size_t j = entry; j < subset->system->width; j += subset->system->columns) {
-        if (subset->weighed != j)
-            weigh(subset, j);
-        size_t last = subset->count, stride = subset->capacity;
-        double variance = 1 / (subset->left_energy + subset->ridge[entry]);
-        update(subset, variance);
-        for (size_t k = 0; k < last; k++)
-            subset->inverse[last * stride + k] = subset->inverse[k * stride + last] =
-                -variance * subset->gain[k];
-        subset->inverse[last * stride + last] = variance;
-        for (size_t signal = 0; signal < subset->system->signals; signal++)
-            subset->mean[signal * stride + last] = variance * subset->left_projection[signal];
-        seat(subset, j);
+VB_VECTORISED void vb_subset_remainders_without(vb_subset *subset, size_t member,
+                                                double *restrict energy, double *restrict power) {
+    size_t columns = subset->system->columns, width = subset->system->width;
+    double *restrict regained = subset->by_column;
+    memcpy(energy, subset->left_energy, columns * sizeof(double));
+    for (size_t j = member; j < width; j += columns)
+        add_squares(columns, precision_at(subset, subset->place[j]),
+                    subset->shares + subset->place[j] * width, energy);
+    for (size_t n = 0; n < columns; n++) {
+        energy[n] = vb_at_least(energy[n], LEAST_ENERGY);
+        power[n] = 0;
+    }
+    for (size_t signal = 0; signal < subset->system->signals; signal++) {
+        memcpy(regained, subset->left_projection + signal * width, width * sizeof(double));
+        for (size_t j = member; j < width; j += columns) {
+            size_t place = subset->place[j];
+            const double *shares = subset->shares + place * width;
+            double weight =
+                subset->mean[signal * subset->capacity + place] * precision_at(subset, place);
+            for (size_t i = 0; i < width; i++)
+                regained[i] += weight * shares[i];
+        }
+        for (size_t first = 0; first < width; first += columns)
+            add_squares(columns, 1, regained + first, power);
     }
 }
 
+/* matrix += weight down across'. At these sizes dger spends most of its time on calls. */
+VB_VECTORISED static void add_outer(size_t rows, size_t columns, double weight, const double *down,
+                                    const double *across, double *restrict matrix, size_t stride) {
+    for (size_t k = 0; k < rows; k++, matrix += stride) {
+        double scale = weight * down[k];
+#pragma omp simd
+        for (size_t j = 0; j < columns; j++)
+            matrix[j] += scale * across[j];
+    }
+}
+
+/* Eliminates one column, or with a `sign` of -1 undoes that. `by_place` and `by_column` hold its
+ * coupling to each member and to each column, and `target` that to each signal, `stride` apart. */
+static void pivot(vb_subset *subset, double weight, double sign, const double *target,
+                  size_t stride) {
+    size_t count = subset->count, width = subset->system->width;
+    const double *down = subset->by_place, *across = subset->by_column;
+    add_outer(count, count, sign * weight, down, down, subset->inverse, subset->capacity);
+    add_outer(count, width, -weight, down, across, subset->shares, width);
+    add_squares(width, -sign * weight, across, subset->left_energy);
+    for (size_t signal = 0; signal < subset->system->signals; signal++) {
+        double pull = weight * target[signal * stride];
+        cblas_daxpy(count, -pull, down, 1, subset->mean + signal * subset->capacity, 1);
+        cblas_daxpy(width, -sign * pull, across, 1, subset->left_projection + signal * width, 1);
+    }
+}
+
+static void add_column(vb_subset *subset, size_t column, double ridge) {
+    size_t last = subset->count, stride = subset->capacity, width = subset->system->width;
+    const double *overlaps = subset->gram + column * width;
+    double variance = 1 / (vb_at_least(subset->left_energy[column], LEAST_ENERGY) + ridge);
+    pick(subset, overlaps);
+    memcpy(subset->by_column, overlaps, width * sizeof(double));
+    cblas_dgemv(CblasColMajor, CblasNoTrans, width, last, -1, subset->shares, width,
+                subset->by_place, 1, 1, subset->by_column, 1);
+    cblas_dcopy(last, subset->shares + column, width, subset->by_place, 1);
+    for (size_t signal = 0; signal < subset->system->signals; signal++)
+        subset->mean[signal * stride + last] =
+            variance * subset->left_projection[signal * width + column];
+    pivot(subset, variance, 1, subset->left_projection + column, width);
+    for (size_t k = 0; k < last; k++)
+        subset->inverse[last * stride + k] = subset->inverse[k * stride + last] =
+            -variance * subset->by_place[k];
+    subset->inverse[last * stride + last] = variance;
+    for (size_t j = 0; j < width; j++)
+        subset->shares[last * width + j] = variance * subset->by_column[j];
+    seat(subset, column);
+}
+
+void vb_subset_add(vb_subset *subset, size_t entry) {
+    for (size_t j = entry; j < subset->system->width; j += subset->system->columns)
+        add_column(subset, j, subset->ridge[entry]);
+}
+
 static void remove_column(vb_subset *subset, size_t column) {
-    size_t place = subset->place[column], stride = subset->capacity,
-           signals = subset->system->signals;
-    double *inverse = subset->inverse;
-    memcpy(subset->gain, inverse + place * stride, subset->count * sizeof(double));
-    cblas_dcopy(signals, subset->mean + place, stride, subset->left_projection, 1);
-    update(subset, -1 / subset->gain[place]);
+    size_t place = subset->place[column], stride = subset->capacity, width = subset->system->width;
+    double *inverse = subset->inverse, *shares = subset->shares;
+    memcpy(subset->by_place, inverse + place * stride, subset->count * sizeof(double));
+    memcpy(subset->by_column, shares + place * width, width * sizeof(double));
+    pivot(subset, precision_at(subset, place), -1, subset->mean + place, stride);
 
     size_t last = --subset->count; /* it moves into the empty place */
     for (size_t k = 0; k <= last; k++)
         inverse[place * stride + k] = inverse[last * stride + k];
     for (size_t k = 0; k <= last; k++)
         inverse[k * stride + place] = inverse[k * stride + last];
-    for (size_t signal = 0; signal < signals; signal++)
+    memmove(shares + place * width, shares + last * width, width * sizeof(double));
+    for (size_t signal = 0; signal < subset->system->signals; signal++)
         subset->mean[signal * stride + place] = subset->mean[signal * stride + last];
     subset->member[place] = subset->member[last];
     subset->place[subset->member[place]] = place;
-    subset->place[column] = subset->weighed = VB_OUTSIDE;
+    subset->place[column] = VB_OUTSIDE;
 }
 
 void vb_subset_remove(vb_subset *subset, size_t entry) {

@@ -1,6 +1,7 @@
 /* The Gaussian step over a small set of entries that changes one entry at a time. It keeps the
  * inverse of G + diag(ridge) for that set, where G = A' A and a ridge is noise variance over prior
- * variance, so that weighing, adding or removing an entry costs K^2 and not K^3. */
+ * variance, and what the set leaves of every column. So weighing an entry is free, and adding or
+ * removing one costs K N. */
 #pragma once
 
 #include "system.h"
@@ -20,9 +21,12 @@ typedef struct {
     double *projection;     /* A' y */
     double y_power;
 
-    size_t weighed; /* the outside column that the next three describe */
-    double left_energy, *left_projection, *gain;
-    double *factor, *overlap;
+    /* From vb_subset_survey until the next refresh or draw: */
+    double *shares;          /* of each column that each member stands in for, a row a place */
+    double *left_energy;     /* of each column */
+    double *left_projection; /* of each column, for each signal */
+
+    double *factor, *by_place, *by_column; /* scratch */
 } vb_subset;
 
 /* An entry as the other members leave it: what remains of its columns' squared length, and the sum
@@ -57,8 +61,14 @@ bool vb_subset_refresh(vb_subset *subset);
  * draw's squared residual, or NAN. */
 double vb_subset_draw(vb_subset *subset, double *noise, double *power);
 
-/* For an entry outside the set, `without` may name a member to leave out. Otherwise VB_OUTSIDE. */
-vb_remainder vb_subset_remainder(vb_subset *subset, size_t entry, size_t without);
+/* Finds what the members leave of every column. It follows a refresh, and comes before the rest of
+ * these functions. */
+void vb_subset_survey(vb_subset *subset);
+
+vb_remainder vb_subset_remainder(const vb_subset *subset, size_t entry);
+
+/* The remainder of every entry outside the set, had `member` left it. */
+void vb_subset_remainders_without(vb_subset *subset, size_t member, double *energy, double *power);
 
 /* Adds the entry with the ridge that is set for it. */
 void vb_subset_add(vb_subset *subset, size_t entry);

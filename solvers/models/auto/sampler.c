@@ -9,7 +9,7 @@
 #include <omp.h>
 
 enum { MOST_COLUMNS = 4096, MOST_PLACES = 512 };
-enum { BURN_IN_SWEEPS = 4, LEAST_SWEEPS = 20, MOST_SCANS = 50, MOST_CROWDING = 8 };
+enum { BURN_IN_SWEEPS = 4, LEAST_SWEEPS = 20, MOST_SCANS = 50 };
 /* In multiplications: the most for one scan, and what a sweep's batch of scans aims at. */
 static const double MOST_SCAN_COST = 5e7;
 static const double SWEEP_COST = 1e7;
@@ -50,7 +50,7 @@ static size_t most_places(size_t rows, size_t width) {
 
 size_t vb_sampler_doubles(size_t rows, size_t width) {
     size_t places = most_places(rows, width);
-    return width <= MOST_COLUMNS ? width * (width + rows) + 2 * places * places : 0;
+    return width <= MOST_COLUMNS ? width * (width + rows + places) + 2 * places * places : 0;
 }
 
 static void choose_first_support(vb_sampler *sampler, vb_estimate first) {
@@ -67,12 +67,7 @@ static void choose_first_support(vb_sampler *sampler, vb_estimate first) {
     /* On a large problem, a sweep may cost a little of what each direct step did. */
     double budget =
         vb_at_least((double)system->rows * system->width * system->width / 30, SWEEP_COST);
-    /* An entry with many look-alikes shares its draws with them, so it needs more. */
-    double crowding = 0;
-    for (size_t n = 0; n < system->columns; n++)
-        crowding += vb_walk_crowding(&sampler->walk, n) / system->columns;
-    sampler->scans_a_sweep = vb_clamp(crowding, 1, MOST_CROWDING) *
-                             vb_clamp(budget / scan_cost(system, subset->count), 3, MOST_SCANS);
+    sampler->scans_a_sweep = vb_clamp(budget / scan_cost(system, subset->count), 3, MOST_SCANS);
 }
 
 /* Its storage starts with `doubles` for the caller. */

@@ -7,8 +7,9 @@
 typedef struct {
     vb_slab *slab;
     vb_subset subset;
-    vb_estimate scan;     /* what the last scan made of each entry */
-    double *affinity_sum; /* for each entry, over all the others; NAN until it is needed */
+    vb_estimate scan;      /* what the last scan made of each entry */
+    double *energy, *odds; /* scratch, for each entry */
+    double *barred; /* a log-odds of minus infinity for each entry whose column is empty, else 0 */
 } vb_walk;
 
 /* Sums over the members' columns. */
@@ -22,11 +23,8 @@ size_t vb_walk_size(const vb_system *system, size_t capacity);
 void vb_walk_init(vb_walk *walk, vb_slab *slab, const vb_system *system, size_t capacity,
                   double *storage);
 
-/* About how many look-alikes an entry has. */
-double vb_walk_crowding(vb_walk *walk, size_t entry);
-
-/* Offers every entry a change of side, and the members a swap each. An entry whose column is empty
- * stays out. */
+/* Offers every entry a change of side, and about half of the members a swap. It follows a refresh.
+ * An entry whose column is empty stays out. */
 void vb_walk_scan(vb_walk *walk);
 
 /* Completes walk->scan from a subset that has just been refreshed, and adds to the sums. */

@@ -93,7 +93,6 @@ static bool enter(vb_windows *windows) {
     size_t sites = windows->sizes.columns, *entries = windows->entries;
     vb_band_entries(&windows->band, windows->box, entries);
     vb_band_gram(&windows->band, windows->box, entries, subset->gram);
-    vb_fill(walk->affinity_sum, sites, NAN);
     vb_subset_clear(subset);
     for (size_t k = 0; k < sites; k++)
         if (entries[k] != VB_UNMEASURED &&
