@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+const double vb_widest_exponent = 300;
+
 /* In small pages, a large array costs more to fault in than several passes over it. */
 void *vb_zeroed(size_t bytes) {
     enum { FEWEST_BYTES_FOR_HUGE_PAGES = 4 << 20 };

@@ -37,9 +37,12 @@ static inline double vb_square(double value) {
     return value * value;
 }
 
+/* Given a constant, GCC takes exp of the bound ahead of time, and then of each value unbounded. */
+extern const double vb_widest_exponent;
+
 /* exp(value) for weights. It stops short of underflow, where the vector form turns slow. */
 static inline double vb_exp_weight(double value) {
-    return exp(vb_clamp(value, -300, 300));
+    return exp(vb_clamp(value, -vb_widest_exponent, vb_widest_exponent));
 }
 
 static inline double vb_logistic(double log_odds) {
