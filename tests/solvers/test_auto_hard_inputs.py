@@ -93,3 +93,11 @@ def test_a_slow_drift_toward_the_spikes_is_not_taken_for_rest():
     flags = "study --preset gu-leung-gu --models auto --rows 190 --first-trial 136 --trials 1"
     study = json.loads(subprocess.check_output([os.environ["PROGRAM"], *flags.split()]))
     assert study["points"][0]["nmse_db"]["max"] < -40
+
+
+def test_a_good_fit_on_nearly_dependent_columns_blames_the_columns_and_not_the_noise(solve):
+    rng = np.random.default_rng(0)
+    A = np.repeat(rng.standard_normal((300, 4)), 5, axis=1) + 0.01 * rng.standard_normal((300, 20))
+    result = solve(A, A @ rng.standard_normal(20) + rng.standard_normal(300))
+    assert has_warning(result, "so alike")
+    assert not has_warning(result, "noise hides")

@@ -222,6 +222,18 @@ static vb_status review(vb_fit *fit) {
     return ended && !fit->may_stop ? move_on(fit, state) : VB_OK;
 }
 
+static const char *why_vague(const vb_system *system, const answer *best) {
+    if (system->rows <= 2 * system->width)
+        return "There are too few measurements to pin down this signal at this noise level. x "
+               "is the average of many signals that fit, and std shows how much they differ.";
+    double noise = best->noise_variance, error_of_fit = best->choice.measurement_use * noise;
+    return error_of_fit > WORRYING_ERROR * (1 - noise)
+               ? "The noise hides most of this signal, or there is none. std shows how little is "
+                 "known of x."
+               : "Columns of A are so alike that many signals fit about equally well. A x is "
+                 "better known than x, and std shows how much they differ.";
+}
+
 static vb_status finish(vb_fit *fit) {
     climb *state = fit->state;
     keep_if_better(state, state->best.trusted);
@@ -235,13 +247,7 @@ static vb_status finish(vb_fit *fit) {
     fit->choice = best->choice;
     fit->choice.amplitude *= fit->system.typical_unit * sqrt(fit->system.parts);
     if (is_vague(best->estimate))
-        vb_fit_warn(
-            fit,
-            fit->system.rows > 2 * fit->system.width
-                ? "The noise hides most of this signal, or there is none. std shows how little is "
-                  "known of x."
-                : "There are too few measurements to pin down this signal at this noise level. x "
-                  "is the average of many signals that fit, and std shows how much they differ.");
+        vb_fit_warn(fit, why_vague(&fit->system, best));
     return VB_OK;
 }
 

@@ -14,9 +14,9 @@ enum { BURN_IN_SWEEPS = 4, LEAST_SWEEPS = 20, MOST_SCANS = 50 };
 static const double MOST_SCAN_COST = 5e7;
 static const double SWEEP_COST = 1e7;
 
-enum { SCANS_A_REHEATING = 100, HOT_SCANS = 6, COOL_SCANS = 6 };
+enum { SCANS_A_REHEATING = 100, HOT_SCANS = 3, COOL_SCANS = 6 };
 /* A factor on the noise variance, and the most that it may make of it. */
-static const double REHEATING = 4, MOST_HEAT = 0.3;
+static const double REHEATING = 8, MOST_HEAT = 0.3;
 
 enum { WINDOW_SCANS = 5 };
 /* Windows start with all of y as noise, and a share of the rows as non-zeros. The noise falls by
