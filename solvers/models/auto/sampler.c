@@ -14,7 +14,7 @@ enum { BURN_IN_SWEEPS = 4, LEAST_SWEEPS = 20, MOST_SCANS = 50 };
 static const double MOST_SCAN_COST = 5e7;
 static const double SWEEP_COST = 1e7;
 
-enum { SCANS_A_REHEATING = 100, HOT_SCANS = 3, COOL_SCANS = 6 };
+enum { SWEEPS_A_REHEATING = 3, LEAST_SCANS_A_REHEATING = 40, HOT_SCANS = 3, COOL_SCANS = 6 };
 /* A factor on the noise variance, and the most that it may make of it. */
 static const double REHEATING = 8, MOST_HEAT = 0.3;
 
@@ -180,9 +180,11 @@ static bool reheat(vb_sampler *sampler) {
 }
 
 static bool scan_all(vb_sampler *sampler, vb_members *sums) {
+    size_t period =
+        vb_at_least(SWEEPS_A_REHEATING * sampler->scans_a_sweep, LEAST_SCANS_A_REHEATING);
     if (sampler->scans++ == 0 && !draw_all(&sampler->walk))
         return false;
-    if ((sampler->scans % SCANS_A_REHEATING == 0 && !reheat(sampler)) || !scan_once(sampler))
+    if ((sampler->scans % period == 0 && !reheat(sampler)) || !scan_once(sampler))
         return false;
     vb_walk_record(&sampler->walk, sums);
     return true;

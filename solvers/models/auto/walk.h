@@ -23,7 +23,7 @@ size_t vb_walk_size(const vb_system *system, size_t capacity);
 void vb_walk_init(vb_walk *walk, vb_slab *slab, const vb_system *system, size_t capacity,
                   double *storage);
 
-/* Offers every entry a change of side, and about half of the members a swap. It follows a refresh.
+/* Offers every entry a change of side, and then some of the members a swap. It follows a refresh.
  * An entry whose column is empty stays out. */
 void vb_walk_scan(vb_walk *walk);
 
