@@ -50,7 +50,7 @@ static const vb_rung *next_rung(const vb_fit *fit, const climb *state, const vb_
 /* A fit that used up the measurements may have fitted the noise, and a chain leaves that state far
  * more slowly than it leaves too much noise. */
 static double noise_to_sample_from(const answer *best) {
-    return best->choice.measurement_use > MOST_USE ? vb_at_least(best->noise_variance, 0.1)
+    return best->choice.measurement_use > MOST_USE ? vb_at_least(best->noise_variance, 0.2)
                                                    : best->noise_variance;
 }
 

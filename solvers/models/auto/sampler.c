@@ -14,6 +14,11 @@ enum { BURN_IN_SWEEPS = 4, LEAST_SWEEPS = 20, MOST_SCANS = 50 };
 static const double MOST_SCAN_COST = 5e7;
 static const double SWEEP_COST = 1e7;
 
+/* At first the noise falls by no more than this factor a scan, or the first support would fit it.
+ */
+static const double SLOW_START = 0.9;
+enum { SLOW_START_SCANS = 12 };
+
 enum { SWEEPS_A_REHEATING = 3, LEAST_SCANS_A_REHEATING = 40, HOT_SCANS = 3, COOL_SCANS = 6 };
 /* A factor on the noise variance, and the most that it may make of it. */
 static const double REHEATING = 8, MOST_HEAT = 0.3;
@@ -96,6 +101,7 @@ vb_sampler *vb_sampler_new(vb_fit *fit, vb_estimate first, double noise_variance
     sampler->slab.noise_variance =
         vb_at_least(sampler->slab.noise_fixed ? fit->prior.noise_variance : noise_variance,
                     VB_LEAST_SAMPLED_NOISE);
+    sampler->slab.heat = sampler->slab.noise_fixed ? 0 : noise_variance;
     choose_first_support(sampler, first);
     return sampler;
 }
@@ -182,6 +188,8 @@ static bool reheat(vb_sampler *sampler) {
 static bool scan_all(vb_sampler *sampler, vb_members *sums) {
     size_t period =
         vb_at_least(SWEEPS_A_REHEATING * sampler->scans_a_sweep, LEAST_SCANS_A_REHEATING);
+    vb_slab *slab = &sampler->slab;
+    slab->heat = sampler->scans < SLOW_START_SCANS ? SLOW_START * slab->heat : 0;
     if (sampler->scans++ == 0 && !draw_all(&sampler->walk))
         return false;
     if ((sampler->scans % period == 0 && !reheat(sampler)) || !scan_once(sampler))
