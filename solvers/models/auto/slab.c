@@ -86,13 +86,13 @@ double vb_slab_draw_ridge(vb_slab *slab, size_t seen, double power) {
            (freedom * slab->variance + power);
 }
 
-/* Its Beta prior expects two non-zeros for about every five measurements, with the weight of five.
+/* Its Beta prior expects a non-zero for nearly every second measurement, with the weight of two.
  */
 static void draw_density(vb_slab *slab) {
-    const double imagined = 5;
+    const double imagined = 2;
     const vb_system *system = slab->system;
     double count = slab->count;
-    double expected = 0.42 * vb_at_most((double)system->rows / system->width, 1);
+    double expected = 0.45 * vb_at_most((double)system->rows / system->width, 1);
     double on = gsl_ran_gamma(&slab->random, count + imagined, 1);
     double off =
         gsl_ran_gamma(&slab->random, system->columns - count + imagined * (1 / expected - 1), 1);
