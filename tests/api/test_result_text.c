@@ -66,7 +66,7 @@ START_TEST(the_text_is_the_same_however_the_document_is_cut) {
     ck_assert_str_eq(result_json(&document), "{\"seed\":1}");
     for (size_t piece_size = 8; piece_size < 1 << 20; piece_size *= 3) {
         buffer text = text_from_pieces(&document, piece_size);
-        ck_assert(strcmp(text.data, expected.data) == 0);
+        ck_assert(text.data && strcmp(text.data, expected.data) == 0);
         buffer_free(&text);
     }
     buffer_free(&document);

@@ -1,5 +1,6 @@
 """An output never harms an input or an older output."""
 
+import io
 import json
 import os
 import resource
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from jobs import matrix_job
-from program import endless_job, output_of, refusal, run, saved, started
+from program import endless_job, json_of, output_of, refusal, run, saved, started
 
 
 @pytest.mark.parametrize("output", ["y.npy", "./folder/../y.npy", "soft.npy", "hard.npy", "here/y.npy", "x.npy"])
@@ -57,16 +58,17 @@ def test_a_read_only_file_or_folder_is_refused():
         assert "Permission denied" in refusal("solve", saved(endless_job()), "-o", output)
 
 
-def test_a_failed_write_leaves_the_older_output_and_nothing_else():
+@pytest.mark.parametrize("output", ["out.json", "out.npz"])
+def test_a_failed_write_leaves_the_older_output_and_nothing_else(output):
     def limit_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
-    Path("out.json").write_text("older")
-    done = run("solve", saved(matrix_job()), "-o", "out.json", preexec_fn=limit_files)
+    Path(output).write_text("older")
+    done = run("solve", saved(matrix_job()), "-o", output, preexec_fn=limit_files)
     assert (done.returncode, "too large" in done.stderr) == (1, True)
-    assert Path("out.json").read_text() == "older"
-    assert sorted(os.listdir()) == ["job.json", "out.json"]
+    assert Path(output).read_text() == "older"
+    assert sorted(os.listdir()) == ["job.json", output]
 
 
 def test_a_link_stays_a_link_and_a_file_keeps_its_mode():
@@ -86,3 +88,12 @@ def test_a_named_pipe_is_written_and_not_replaced():
     with started("solve", saved(matrix_job()), "-o", "pipe.json"):
         assert len(json.loads(Path("pipe.json").read_text())["x"]) == 24
     assert Path("pipe.json").is_fifo()
+
+
+def test_npz_goes_to_a_pipe_and_to_a_file_that_only_appends():
+    words = "solve", saved(matrix_job()), "--format", "npz"
+    with open("appended.npz", "ab") as file, started(*words, stdout=file) as command:
+        assert command.wait(60) == 0
+    with started(*words, text=False) as command:
+        piped = io.BytesIO(command.stdout.read())
+    assert np.load(piped)["x"].tolist() == np.load("appended.npz")["x"].tolist() == json_of("solve", "job.json")["x"]
