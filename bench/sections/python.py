@@ -16,7 +16,7 @@ from bench.tables import Row
 
 TITLE = "The Python client beside a bare keep-alive request, whose body is ready and whose reply is not parsed"
 COLUMNS = ["Job", "Bare request, ms", "Client, ms", "Added, ms", "Added CPU, ms", "json and NumPy by hand, ms"]
-Problem = tuple[np.ndarray, np.ndarray]
+Problem = tuple[Any, np.ndarray]
 
 
 def encode(A: Any, y: np.ndarray) -> bytes:
@@ -30,7 +30,7 @@ def post(connection: HTTPConnection, body: bytes) -> bytes:
     return reply.read()
 
 
-def by_hand(connection: HTTPConnection, A: np.ndarray, y: np.ndarray) -> np.ndarray:
+def by_hand(connection: HTTPConnection, A: Any, y: np.ndarray) -> np.ndarray:
     return np.array(json.loads(post(connection, encode(A, y)))["result"]["x"])
 
 
@@ -58,6 +58,11 @@ def many_columns(seed: int) -> Problem:
     return A, A @ x + 0.01 * rng.normal(size=(500, 200))
 
 
+def long_signal(seed: int) -> Problem:
+    rng, size = np.random.default_rng(seed), 1 << 20
+    return {"operator": "identity"}, rng.normal(size=size) * (rng.random(size) < 0.05) + 0.01 * rng.normal(size=size)
+
+
 def rows(harness: Harness) -> Iterator[Row]:
     small = [make("paper-60", seed) for seed in harness.seeds(100)]
     A, _, y = small[0]
@@ -66,3 +71,5 @@ def rows(harness: Harness) -> Iterator[Row]:
         yield ["paper-60, a new A each time", *measure(target, [(A, y) for A, _, y in small], same_A=False)]
         large = [many_columns(seed) for seed in harness.seeds(3)]
         yield ["500 × 1000, 200 columns of y, a new A each time", *measure(target, large, same_A=False)]
+        long = [long_signal(seed) for seed in harness.seeds(1)]
+        yield ["identity, 2^20 values of y", *measure(target, long, same_A=False)]
