@@ -53,7 +53,7 @@ const experiment_key experiment_keys[EXPERIMENT_KEY_COUNT] = {
                      "The number of Sobol points. A grid shares about as many among its intervals.",
                      FOR_TUNE, WHOLE(1, MOST_POINTS), .default_text = "64"},
     [KEY_SCORE] = {"score",
-                   "What ranks the points: by default nmse_db, or held_out when there is no truth.",
+                   "What ranks the points: by default nmse_db, or held_out with folds or no truth.",
                    FOR_TUNE, CHOICES("nmse_db", "detection", "held_out")},
     [KEY_FOLDS] = {"folds",
                    "For held_out, the parts into which the rows are dealt: 10 by default, or one "

@@ -55,7 +55,8 @@ static bool read_own_score(job_spec *job, api_error *error) {
                                    "solve; expected it only with the score \"held_out\"";
     experiment *plan = job->experiment;
     bool has_truth = job->arrays[JOB_X_TRUE].values != NULL;
-    if (!default_to(plan, KEY_SCORE, has_truth ? SCORE_NMSE_DB : SCORE_HELD_OUT, error))
+    bool holds_out = !has_truth || is_given(job, KEY_FOLDS);
+    if (!default_to(plan, KEY_SCORE, holds_out ? SCORE_HELD_OUT : SCORE_NMSE_DB, error))
         return false;
     if (experiment_value(plan, KEY_SCORE) == SCORE_HELD_OUT)
         return read_folds(job, error);

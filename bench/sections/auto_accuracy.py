@@ -17,7 +17,7 @@ COLUMNS = [
     f"Trials under {RECOVERED_DB} dB",
 ]
 TRIALS = {
-    **{f"paper-{rows}": 100 for rows in (30, 40, 50, 60, 80, 100)},
+    **{f"paper-{rows}": 500 for rows in (30, 40, 50, 60, 80, 100)},
     **dict.fromkeys(["binary", "correlated", "ill-conditioned"], 50),
     "large": 10,
     **dict.fromkeys(["spikes-140", "spikes-160"], 50),

@@ -22,11 +22,11 @@ static bool read_between(const http_request *request, size_t from, size_t to, bu
 }
 
 static bool read_chunk(const http_request *request, size_t start, buffer *out, api_error *error) {
-    return read_between(request, start, start + STORE_PART_CHUNK_BYTES, out, error);
+    return read_between(request, start, start + STORE_CHUNK_BYTES, out, error);
 }
 
 static size_t chunk_holding(size_t offset) {
-    return offset - offset % STORE_PART_CHUNK_BYTES;
+    return offset - offset % STORE_CHUNK_BYTES;
 }
 
 bool result_read_whole(const http_request *request, buffer *result, api_error *error) {
@@ -85,12 +85,12 @@ static bool stream_rest(http_request *request, download *rest, api_error *error)
 static bool read_start(const http_request *request, download *first, api_error *error) {
     int64_t life_ms = INT64_MAX;
     if (!read_chunk(request, 0, &first->stored, error) ||
-        (first->stored.size == STORE_PART_CHUNK_BYTES &&
+        (first->stored.size == STORE_CHUNK_BYTES &&
          !store_life_left(request->service->store, request->owner, request->id, &life_ms, error)))
         return false;
     first->is_whole = life_ms <= LONGEST_DOWNLOAD_MS;
     return !first->is_whole ||
-           read_between(request, STORE_PART_CHUNK_BYTES, INT64_MAX, &first->stored, error);
+           read_between(request, STORE_CHUNK_BYTES, INT64_MAX, &first->stored, error);
 }
 
 bool result_reply(http_request *request, const job_record *record, api_error *error) {
@@ -109,7 +109,7 @@ bool result_read_summary(const http_request *request, buffer *summary, api_error
     if (!read_chunk(request, 0, summary, error))
         return false;
     size_t json_start = result_index_of(summary).json_start, start = chunk_holding(json_start);
-    if (summary->size == STORE_PART_CHUNK_BYTES) {
+    if (summary->size == STORE_CHUNK_BYTES) {
         summary->size = 0;
         if (!read_between(request, start, INT64_MAX, summary, error))
             return false;

@@ -54,11 +54,11 @@ static job_record require_job(db_connection *db, const char *owner, const char *
 
 /* In chunks, as both engines copy a value whole and refuse one over 1 GB. */
 void store_write_part(db_connection *db, int64_t job, int part, int64_t start, byte_span bytes) {
-    for (size_t done = 0; done < bytes.size; done += STORE_PART_CHUNK_BYTES)
+    for (size_t done = 0; done < bytes.size; done += STORE_CHUNK_BYTES)
         db_run(db, "INSERT INTO chunks VALUES (?, ?, ?, ?)",
                DB_VALUES(DB_INTEGER(job), DB_INTEGER(part), DB_INTEGER(start + done),
                          DB_BLOB((const char *)bytes.data + done,
-                                 MIN(STORE_PART_CHUNK_BYTES, bytes.size - done))));
+                                 MIN(STORE_CHUNK_BYTES, bytes.size - done))));
 }
 
 /* A header may hold any bytes, so a key is not text. */

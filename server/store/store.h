@@ -19,8 +19,7 @@ enum {
     STORE_OUTCOMES_PART = -2, /* of the finished batches, in order, also kept until the end */
     OWNER_SIZE = 65,          /* a name with its final zero; it may be empty */
     ARRAY_ID_SIZE = JOB_ID_SIZE,
-    STORE_CHUNK_BYTES = 1 << 20,      /* the best size for writing and reading arrays */
-    STORE_PART_CHUNK_BYTES = 1 << 18, /* each reader of a result holds one */
+    STORE_CHUNK_BYTES = 1 << 20, /* stored results depend on it; each of their readers holds one */
 };
 
 typedef struct {
@@ -102,7 +101,7 @@ bool store_list(job_store *store, const job_filter *filter, job_record *records,
 bool store_read_part(job_store *store, const char *owner, const char *id, int part, buffer *bytes,
                      api_error *error);
 
-/* From one multiple of STORE_PART_CHUNK_BYTES up to another, or to INT64_MAX. */
+/* From one multiple of STORE_CHUNK_BYTES up to another, or to INT64_MAX. */
 typedef struct {
     int part;
     int64_t from, to;

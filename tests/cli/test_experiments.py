@@ -59,7 +59,6 @@ def test_a_tune_takes_your_own_problem_here_or_on_a_server(serve):
     with_truth = numbers("tune", "problem.npz:A", "problem.npz:y", "--x-true", "problem.npz:x_true", *SEARCH)
     assert with_truth == numbers("tune", saved(job | SEARCH_JOB))
     assert (with_truth["score"], len(with_truth["points"])) == ("nmse_db", 6)
-    np.savez("problem.npz", A=job["A"], y=job["y"])
     without = numbers("tune", "problem.npz", *SEARCH, "--folds", "2")
     assert without["score"] == "held_out"
     assert numbers("tune", "problem.npz", *SEARCH, "--folds", "2", "--server", serve().url) == without
