@@ -8,8 +8,10 @@ foreach(topic awkward_inputs driver fixed_points metrics noise refusals threshol
 endforeach()
 vbrecon_check(test_runtime solver_fixtures Threads::Threads)
 vbrecon_check(test_devices solver_fixtures Threads::Threads)
-vbrecon_check(test_step solver_fixtures)
-target_include_directories(test_step PRIVATE ${PROJECT_SOURCE_DIR}/solvers)
+foreach(topic step walk)
+  vbrecon_check(test_${topic} solver_fixtures)
+  target_include_directories(test_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/solvers)
+endforeach()
 
 foreach(topic accuracy auto_accuracy auto_hard_inputs auto_methods auto_properties paper_schedule
               real_data signal waveform)

@@ -149,13 +149,13 @@ static void try_moving_two(vb_walk *walk) {
     log_ratio += walk->odds[step];
     swap(subset, leader, step);
     succession after = sum_successors(walk, follower);
-    if (vb_slab_accepts(walk->slab, log_ratio + log_total(after))) {
-        size_t other = draw_successor(walk, after.own + after.others);
-        if (other != VB_OUTSIDE)
-            swap(subset, follower, other);
-    } else {
+    bool accepted = vb_slab_accepts(walk->slab, log_ratio + log_total(after));
+    size_t other = accepted ? draw_successor(walk, after.own + after.others) : VB_OUTSIDE;
+    /* With the follower in its old place, the leader could never step back. */
+    if (!accepted || other == leader)
         swap(subset, step, leader);
-    }
+    else if (other != VB_OUTSIDE)
+        swap(subset, follower, other);
 }
 
 void vb_walk_scan(vb_walk *walk) {
