@@ -17,7 +17,7 @@ enum { SWEEPS_A_PRIOR = 20 };
 
 /* A family with less weight than this sits out, but for a sweep now and then. */
 static const double LEAST_WEIGHT = 0.02;
-enum { SWEEPS_A_REVIEW = 5 };
+enum { SWEEPS_A_REVIEW = 3 };
 
 size_t vb_propagation_size(const vb_system *system) {
     size_t planes = 2 * system->components + 3 + (system->components > 1 ? 2 : 0);
@@ -159,7 +159,7 @@ static double weigh_families(vb_propagation *state, vb_fit *fit, vb_scene scene)
     }
     for (size_t f = 0; f < count; f++) {
         double weight = vb_exp_weight(score[f] - best) - LEAST_WEIGHT;
-        state->trailing[f] = weight <= 0 && state->sweeps > 0;
+        state->trailing[f] = weight <= 0 && state->sweeps >= SWEEPS_A_REVIEW - 1;
         if (weight > 0)
             vb_estimate_mix(state->blend, state->moments[f], weight / (total += weight));
     }
