@@ -94,9 +94,13 @@ static void run_group(job *work, size_t first, size_t count) {
     free(fits);
 }
 
+/* A large group saves passes over U, but the fits of a small one stay in the cache. */
+static size_t group_size(const vb_operator *U) {
+    return U && U->values ? vb_clamp(U->rows / 8.0, VB_BATCH / 4.0, VB_BATCH) : 1;
+}
+
 static void run_fits(job *work, size_t count) {
-    const vb_operator *U = work->design.eigenbasis;
-    size_t size = U && U->values ? VB_BATCH : 1, threads = omp_get_max_threads();
+    size_t size = group_size(work->design.eigenbasis), threads = omp_get_max_threads();
     /* Only the OpenMP build of OpenBLAS knows to stay on one thread inside ours. */
     if (threads > 1 && !work->design.A->backend && count > (threads - 1) * size &&
         vb_blas_threading_in_use() == VB_BLAS_OPENMP) {
