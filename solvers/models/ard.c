@@ -18,4 +18,5 @@ const vb_model vb_ard = {
     .hyperparameters = (const vb_parameter *const[]){VB_NOISE_HYPERPARAMETERS},
     .start = start,
     .sweep = sweep,
+    .review = vb_scale_mixture_review,
 };

@@ -110,4 +110,5 @@ const vb_model vb_double_lomax = {
     .hyperparameters = (const vb_parameter *const[]){&vb_f, &vb_eta, VB_NOISE_HYPERPARAMETERS},
     .start = vb_double_lomax_start,
     .sweep = sweep,
+    .review = vb_scale_mixture_review,
 };

@@ -33,4 +33,5 @@ const vb_model vb_hybrid = {
         (const vb_parameter *const[]){&vb_f, &vb_eta, &switch_after, VB_NOISE_HYPERPARAMETERS},
     .start = vb_double_lomax_start,
     .sweep = sweep,
+    .review = vb_scale_mixture_review,
 };

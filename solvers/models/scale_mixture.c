@@ -11,6 +11,9 @@ static const double PUBLISHED_THRESHOLD = 1e-3;
 enum { DAMPED_SWEEPS = 4 };
 /* A column that the evidence shrinks is dropped once its g is this share of where it began. */
 static const double PRUNE_SHARE = 0.003;
+/* It comes back if it explains this many rows' worth of the residual, which chance does not. */
+static const double RESTORE_SCORE = 30;
+enum { MOST_RESTORINGS = 8 };
 
 vb_scale_mixture *vb_scale_mixture_start(vb_fit *fit, size_t extra) {
     size_t columns = fit->system.columns;
@@ -103,4 +106,33 @@ vb_status vb_scale_mixture_sweep(vb_fit *fit, vb_scale_rule *rule) {
     memcpy(fit->reported_variance, fit->prior.variance, bytes);
     vb_noise_update(fit, mixture, 0);
     return fit->paper ? vb_scale_mixture_step(fit) : VB_OK;
+}
+
+/* Early sweeps can drop a true entry, and the fit then comes to rest with that entry as noise. */
+static bool restore_dropped(vb_fit *fit, vb_scale_mixture *mixture) {
+    const vb_system *system = &fit->system;
+    double *overlaps = fit->previous_mean, *variance = fit->prior.variance;
+    /* Below the noise variance, the evidence might drop it again. */
+    double bar =
+        vb_at_least(RESTORE_SCORE * fit->posterior.misfit / (system->rows * system->signals),
+                    fit->prior.noise_variance);
+    vb_system_adjoint_all(system, fit->posterior.residual, overlaps);
+    vb_mean_squares(overlaps, system->columns, system->components, mixture->power);
+    bool restored = false;
+    for (size_t n = 0; n < system->columns; n++)
+        if (variance[n] == 0 && mixture->power[n] > bar * system->energy[n]) {
+            variance[n] = mixture->power[n] / vb_square(system->energy[n]);
+            restored = true;
+        }
+    return restored;
+}
+
+vb_status vb_scale_mixture_review(vb_fit *fit) {
+    vb_scale_mixture *mixture = fit->state;
+    if (!fit->paper && (fit->at_rest || fit->settled) && mixture->restorings < MOST_RESTORINGS &&
+        restore_dropped(fit, mixture)) {
+        mixture->restorings++;
+        fit->settled = false;
+    }
+    return VB_OK;
 }

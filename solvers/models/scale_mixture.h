@@ -13,6 +13,7 @@ typedef struct {
     double *extra; /* for the model's own use */
     double threshold; /* under paper, |x| above this is in the support */
     bool dense; /* the weak entries are signal too, so the noise update is the published one */
+    size_t restorings; /* how often dropped entries were brought back */
     double storage[];
 } vb_scale_mixture;
 
@@ -27,3 +28,6 @@ vb_status vb_scale_mixture_step(vb_fit *fit);
 
 /* A NULL rule leaves shape and rate as they are. */
 vb_status vb_scale_mixture_sweep(vb_fit *fit, vb_scale_rule *rule);
+
+/* Before a fit stops, brings back the dropped entries that its residual plainly needs. */
+vb_status vb_scale_mixture_review(vb_fit *fit);

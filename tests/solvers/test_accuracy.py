@@ -30,3 +30,15 @@ def test_median_error_and_noise(solve, case, model):
     assert np.median(errors) <= REFERENCE_DB[case][model] + ALLOWANCE_DB
     if can_tell_noise_from_signal(case, model):
         assert 0.5 <= np.median(noise_levels) / CASES[case].noise_std <= 2
+
+
+@pytest.mark.parametrize("model", ["ard", "double-lomax", "hybrid"])
+@pytest.mark.parametrize("imaginary", [0, 1j], ids=["real", "complex"])
+def test_entries_that_early_sweeps_drop_come_back(solve, model, imaginary):
+    rng = np.random.default_rng(3)
+    A = rng.standard_normal((120, 500)) + imaginary * rng.standard_normal((120, 500))
+    x = np.zeros(500)
+    x[:20] = np.geomspace(1, 1e-3, 20)
+    result = solve(A, A @ x + 1e-5 * rng.standard_normal(120), model=model)
+    assert result["diagnostics"]["converged"]
+    assert result["noise_std"] < 2e-5
