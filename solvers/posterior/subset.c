@@ -47,8 +47,7 @@ void vb_subset_load(vb_subset *subset, double *room) {
     cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, width, rows, 1, room, width, 0,
                 subset->gram, width);
     vb_mirror_lower(width, subset->gram, width);
-    for (size_t signal = 0; signal < signals; signal++)
-        vb_system_adjoint(system, system->y + signal * rows, subset->projection + signal * width);
+    vb_system_adjoint_all(system, system->y, subset->projection);
     subset->y_power = cblas_ddot(signals * rows, system->y, 1, system->y, 1);
 }
 

@@ -44,9 +44,7 @@ size_t vb_windows_size(const vb_system *system) {
 static double measure_residual(vb_windows *windows) {
     const vb_system *system = windows->system;
     vb_system_residual(system, windows->x, windows->residual);
-    for (size_t signal = 0; signal < system->signals; signal++)
-        vb_system_adjoint(system, windows->residual + signal * system->rows,
-                          windows->projection + signal * system->width);
+    vb_system_adjoint_all(system, windows->residual, windows->projection);
     return cblas_ddot(system->signals * system->rows, windows->residual, 1, windows->residual, 1);
 }
 
