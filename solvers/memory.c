@@ -29,7 +29,8 @@ double vb_memory_estimate(const vb_problem *problem, const vb_settings *settings
     /* Measured: the vectors of a fit, for each value of x and y. Posterior draws take most. */
     static const double vectors[] = {
         [VB_KIND_SPARSE] = 45, [VB_KIND_WAVEFORM] = 420, [VB_KIND_IMAGE] = 45};
-    double fit = (vectors[kind] + (synthesised ? 100 : 0)) * (rows + width) * (joint ? columns : 1);
+    double draws = !synthesised ? 0 : dense || vb_fits_stored(rows, width) ? 160 : 100;
+    double fit = (vectors[kind] + draws) * (rows + width) * (joint ? columns : 1);
     double matrices = kind == VB_KIND_SPARSE ? matrix_doubles(rows, width, dense, model == &vb_auto)
                       : kind == VB_KIND_WAVEFORM ? matrix_doubles(rows, 5 * width, false, false)
                                                  : 0;
