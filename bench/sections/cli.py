@@ -37,7 +37,7 @@ def rows(harness: Harness) -> Iterator[Row]:
     yield ["--version", "in process", *median_cells([program, "--version"], runs)]
     with TemporaryDirectory() as folder:
         files = [Path(folder, "A.npy"), Path(folder, "y.npy")]
-        for case in ("paper-60", "large"):
+        for case in ("paper-80", "large"):
             A, _, y = make(case, harness.first_seed)
             np.save(files[0], A)
             np.save(files[1], y)

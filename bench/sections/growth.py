@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,6 @@ from numpy.random import Generator
 
 from bench.harness import Harness
 from bench.problems import hadamard
-from bench.sections.cli import children_cpu_seconds
 from bench.tables import Row
 
 TITLE = "`vbrecon solve` at a usual size and at ten times as many values, less the cost of the smallest job"
@@ -199,7 +198,7 @@ def writing(extension: str) -> Maker:
 # Each size makes the first time long enough to stand out from the program's start.
 FACTORED, MATRIX, SAMPLES = 150_000, 1_000_000, 16_384
 READ = {"npy": 4_000_000, "npz": 4_000_000, "mat": 2_000_000, "json": 1_000_000, "png": 2_000_000}
-MOST_RUNS, PATIENCE_MS = 7, 1000
+LEAST_RUNS, MOST_RUNS, PATIENCE_MS = 3, 7, 1000
 BLUR = np.exp(-(np.arange(-8, 9) ** 2) / 8)
 FEATURES = {
     "auto": Feature(dense(), MATRIX, linear),
@@ -238,29 +237,29 @@ def solve(program: Path, folder: Path, arguments: Arguments) -> Cost:
     """Only `time` can tell the peak from this process's own."""
     output = [] if "-o" in arguments else ["-o", "x.npy"]
     command = ["time", "--format=%M", "--output=peak", str(program.resolve()), "solve", *arguments, *output]
-    before = children_cpu_seconds()
-    log = subprocess.run(command, cwd=folder, check=True, capture_output=True).stderr
-    cpu_ms = 1e3 * (children_cpu_seconds() - before)
-    return Cost(cpu_ms, int((folder / "peak").read_text()) / 1024, int(log.split()[-1]))
+    *_, products, cpu_ms = subprocess.run(command, cwd=folder, check=True, capture_output=True).stderr.split()
+    return Cost(float(cpu_ms), int((folder / "peak").read_text()) / 1024, int(products))
 
 
-def measure(harness: Harness, make: Maker, values: int) -> Cost:
-    """The quickest of several runs, since whatever else the machine does can only add time."""
-    costs: list[Cost] = []
-    with TemporaryDirectory() as folder:
-        arguments = make(Path(folder), np.random.default_rng(harness.first_seed), values)
-        while len(costs) < (harness.trials or MOST_RUNS):
-            costs.append(solve(harness.build / "bench" / "vbrecon_counted", Path(folder), arguments))
-            if len(costs) > 1 and sum(cost.cpu_ms for cost in costs) > PATIENCE_MS:
+def measure(harness: Harness, make: Maker, *sizes: int) -> list[Cost]:
+    """The median run at each size. The sizes take turns, so that a slow spell of the machine meets them all."""
+    program = harness.build / "bench" / "vbrecon_counted"
+    rounds: list[list[Cost]] = []
+    with TemporaryDirectory() as root:
+        folders = [Path(mkdtemp(dir=root)) for _ in sizes]
+        jobs = [(f, make(f, np.random.default_rng(harness.first_seed), n)) for f, n in zip(folders, sizes, strict=True)]
+        while len(rounds) < (harness.trials or MOST_RUNS):
+            rounds.append([solve(program, *job) for job in jobs])
+            if len(rounds) >= LEAST_RUNS and sum(costs[-1].cpu_ms for costs in rounds) > PATIENCE_MS:
                 break
-    return min(costs)
+    return [sorted(costs)[len(costs) // 2] for costs in zip(*rounds, strict=True)]
 
 
 def rows(harness: Harness) -> Iterator[Row]:
-    fixed = measure(harness, dense(), 10)
+    [fixed] = measure(harness, dense(), 10)
     for name, (make, usual, work) in FEATURES.items():
         factor = 8 if name == "hadamard" else 10
-        small, large = (measure(harness, make, values) for values in (usual, factor * usual))
+        small, large = measure(harness, make, usual, factor * usual)
         times = [cost.cpu_ms - fixed.cpu_ms for cost in (small, large)]
         peaks = [cost.peak_mib - fixed.peak_mib for cost in (small, large)]
         yield [

@@ -64,11 +64,11 @@ def long_signal(seed: int) -> Problem:
 
 
 def rows(harness: Harness) -> Iterator[Row]:
-    small = [make("paper-60", seed) for seed in harness.seeds(100)]
+    small = [make("paper-80", seed) for seed in harness.seeds(100)]
     A, _, y = small[0]
     with private_daemon(harness.build / "vbrecon", workers=1) as target:
-        yield ["paper-60, the same A", *measure(target, [(A, y)] * len(small), same_A=True)]
-        yield ["paper-60, a new A each time", *measure(target, [(A, y) for A, _, y in small], same_A=False)]
+        yield ["paper-80, the same A", *measure(target, [(A, y)] * len(small), same_A=True)]
+        yield ["paper-80, a new A each time", *measure(target, [(A, y) for A, _, y in small], same_A=False)]
         large = [many_columns(seed) for seed in harness.seeds(3)]
         yield ["500 × 1000, 200 columns of y, a new A each time", *measure(target, large, same_A=False)]
         long = [long_signal(seed) for seed in harness.seeds(1)]
